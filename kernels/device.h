@@ -1,0 +1,69 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * What a kernel may use. Each kernel is one source that compiles as CUDA and as
+ * GLSL; device.cuh and shaders/device.glsl supply the following.
+ *
+ * KERNEL { ... }                  the entry point
+ * args                            the pass's QualityKernelArgs
+ * THREADS                         threads in the group, a constant: GROUP_SIZE in CUDA, and the
+ *                                 pass's own count in Vulkan
+ * THREAD, GROUP_X, GROUP_Y        indices, as int
+ * SHARED type name[size];         memory of the group, declared at file scope
+ * SHARED_PADDING                  words to add to a row of 32 n shared words, so that eight
+ *                                 threads can read along eight such rows without bank conflicts
+ * sync_group()                    a barrier that also orders shared memory
+ * uint32_t load_sample(i, x, y)   a visible sample of input i, a literal: its value as
+ *                                 QualityPlaneLayout defines it
+ * store_sample(x, y, uint32_t v)  a sample of the resampled plane
+ * uint32_t load_scratch(i)        a word that an earlier pass stored
+ * store_scratch(i, uint32_t v)
+ * uint32_t load_table(i)          a word of the plan's tables
+ * uint32_t load_table16(i)        a 16-bit half of one; i counts halves, the low one first
+ * add_to_sum(i, int64_t v)        adds to sum args.first_sum + i; all threads of the group must
+ *                                 call it together
+ *
+ * Before including this file a kernel defines GROUP_SIZE, and where they apply:
+ *
+ * SAMPLE_SIZE                     the bytes that hold a sample; enables load_sample()
+ * STORED_SIZE                     the same for store_sample()
+ * INTERLEAVED                     it reads chroma too, whose step may be 2
+ *
+ * Nothing depends on the size of a warp or subgroup.
+ */
+
+#ifndef AVFILTER_QUALITY_KERNELS_DEVICE_H
+#define AVFILTER_QUALITY_KERNELS_DEVICE_H
+
+#include "libavfilter/quality/kernel_args.h"
+
+#if defined(VULKAN)
+#include "libavfilter/quality/shaders/device.glsl"
+#elif defined(QUALITY_DEVICE_HEADER)
+#include QUALITY_DEVICE_HEADER
+#else
+#include "device.cuh"
+#endif
+
+/** An input's place in load_sample(). */
+#define DISTORTED 0
+#define REFERENCE 1
+
+#endif /* AVFILTER_QUALITY_KERNELS_DEVICE_H */

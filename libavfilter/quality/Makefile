@@ -1,0 +1,66 @@
+clean::
+	$(RM) $(CLEANSUFFIXES:%=libavfilter/quality/%) $(CLEANSUFFIXES:%=libavfilter/quality/cpu/%) \
+              $(CLEANSUFFIXES:%=libavfilter/quality/kernels/%)
+
+# Frame flow, pairing and reports
+QUALITY_OBJS  =
+
+# Metrics
+QUALITY_OBJS += quality/metric.o quality/plan.o quality/psnr.o quality/psnr_hvs.o \
+                quality/ssim.o quality/vif.o
+
+# The CPU back end
+QUALITY_CPU_OBJS =
+
+# The CUDA back end
+QUALITY_CUDA_OBJS = vf_quality_cuda.o quality/cuda_api.o cuda/load_helper.o
+
+# The Vulkan back end
+QUALITY_VULKAN_OBJS = vf_quality_vulkan.o vulkan.o
+
+# file.variant, as in QUALITY_KERNELS of plan.h
+QUALITY_KERNELS = psnr.u8 psnr.u16 psnr_hvs.u8 psnr_hvs.u16 psnr_hvs.wide \
+                  resample.u8 resample.u8to16 resample.u16                \
+                  ssim.u8 ssim.u16 ssim.middle ssim.last                  \
+                  ssim_box.u8 ssim_box.u16                                \
+                  vif.u8 vif.u16 vif.scale1 vif.scale2 vif.scale3
+
+QUALITY_PTX = $(QUALITY_KERNELS:%=quality/kernels/quality_%.ptx) quality/kernels/quality_publish.sums.ptx
+QUALITY_SPV = $(QUALITY_KERNELS:%=quality/kernels/quality_%.spv)
+
+OBJS-$(CONFIG_QUALITY_FILTER)        += $(QUALITY_OBJS) $(QUALITY_CPU_OBJS) vf_quality.o
+OBJS-$(CONFIG_QUALITY_CUDA_FILTER)   += $(QUALITY_OBJS) $(QUALITY_CUDA_OBJS) $(QUALITY_PTX:%=%.o)
+OBJS-$(CONFIG_QUALITY_VULKAN_FILTER) += $(QUALITY_OBJS) $(QUALITY_CPU_OBJS) $(QUALITY_VULKAN_OBJS) \
+                                        $(QUALITY_SPV:%=%.o)
+
+# The back ends agree only while each float operation rounds on its own.
+libavfilter/quality/%.o: CFLAGS += -ffp-contract=off
+
+# Turing is the oldest supported chip.
+ifdef CONFIG_CUDA_NVCC
+QUALITY_NVCCFLAGS = -arch=compute_75 -O2 -std=c++17 -m64 -ptx --fmad=false
+else
+QUALITY_NVCCFLAGS = --cuda-gpu-arch=sm_75 --cuda-feature=+ptx63 -O3 -std=c++17 -m64 -S -nocudalib \
+                    -nocudainc --cuda-device-only -ffp-contract=off -Wno-unknown-cuda-version
+endif
+
+# Always glslc or glslangValidator; only the latter takes -V.
+QUALITY_GLSLCFLAGS = $(filter-out -g -gVS,$(GLSLCFLAGS)) \
+                     $(if $(filter -V,$(GLSLCFLAGS)),-S comp -P"$(QUALITY_GLSL_INCLUDE)",-fshader-stage=compute)
+QUALITY_GLSL_INCLUDE = \#extension GL_GOOGLE_include_directive : require
+
+QUALITY_KERNEL_HEADERS = $(wildcard $(addprefix $(SRC_PATH)/libavfilter/quality/, \
+                             portable.h kernel_args.h *_math.h kernels/*.h kernels/*.cuh shaders/*.glsl))
+
+# $(1) is file.variant
+define QUALITY_KERNEL_RULES
+libavfilter/quality/kernels/quality_$(1).ptx: $(SRC_PATH)/libavfilter/quality/kernels/$(basename $(1)).cu \
+                                              $(QUALITY_KERNEL_HEADERS) | libavfilter/quality/kernels/
+	$$(NVCC) $$(QUALITY_NVCCFLAGS) $$(IFLAGS) -DVARIANT$(subst .,_,$(suffix $(1))) -o $$@ $$<
+
+libavfilter/quality/kernels/quality_$(1).spv: $(SRC_PATH)/libavfilter/quality/kernels/$(basename $(1)).cu \
+                                              $(QUALITY_KERNEL_HEADERS) | libavfilter/quality/kernels/
+	$$(GLSLC) $$(QUALITY_GLSLCFLAGS) $$(IFLAGS) -DVARIANT$(subst .,_,$(suffix $(1))) -o $$@ $$<
+endef
+
+$(foreach K,$(QUALITY_KERNELS) publish.sums,$(eval $(call QUALITY_KERNEL_RULES,$(K))))

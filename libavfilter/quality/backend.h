@@ -1,0 +1,70 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * A back end turns two pictures into raw sums and does nothing else.
+ */
+
+#ifndef AVFILTER_QUALITY_BACKEND_H
+#define AVFILTER_QUALITY_BACKEND_H
+
+#include "libavfilter/avfilter.h"
+
+#include "metric.h"
+#include "picture.h"
+#include "setup.h"
+
+/** Few, because a decoder may have only a few frames to spare. */
+#define QUALITY_MAX_SLOTS 4
+
+/** A back end's state for one setup. A filter may have several at once. */
+typedef struct QualityScorer QualityScorer;
+
+typedef struct QualityBackend {
+    const char *name;
+    enum AVPixelFormat hw_format; ///< AV_PIX_FMT_NONE for software frames
+    int nb_slots;                 ///< pairs in flight, up to QUALITY_MAX_SLOTS
+    size_t scorer_size;
+
+    /**
+     * Prepares a zeroed scorer for frames from the devices of the given pictures. The setup
+     * outlives the scorer; the pictures need not. uninit() follows even a failure.
+     */
+    int (*init)(QualityScorer *scorer, AVFilterContext *ctx, const QualitySetup *setup,
+                const QualityPicture pictures[QUALITY_NB_INPUTS]);
+
+    /**
+     * Starts on a pair in an idle slot, without waiting for a device. The caller keeps both frames
+     * until it has collected the slot or, after any error, until uninit() has returned.
+     */
+    int (*submit)(QualityScorer *scorer, int slot, const QualityPicture pictures[QUALITY_NB_INPUTS]);
+
+    /**
+     * Fetches a slot's sums and makes it idle. Returns AVERROR(EAGAIN) if they are not ready and
+     * wait is 0. After any other error only uninit() may be called.
+     */
+    int (*collect)(QualityScorer *scorer, int slot, int wait, QualitySums *sums);
+
+    /** Waits for the work in flight and frees all but the scorer itself. */
+    void (*uninit)(QualityScorer *scorer);
+} QualityBackend;
+
+extern const QualityBackend ff_quality_cpu_backend;
+
+#endif /* AVFILTER_QUALITY_BACKEND_H */

@@ -1,0 +1,58 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * What a quality filter needs besides its back end.
+ */
+
+#ifndef AVFILTER_QUALITY_QUALITY_H
+#define AVFILTER_QUALITY_QUALITY_H
+
+#include "libavutil/opt.h"
+
+#include "libavfilter/avfilter.h"
+#include "libavfilter/filters.h"
+
+#include "backend.h"
+
+typedef struct QualityContext {
+    const AVClass *class;
+    const QualityBackend *backend;
+    QualityParams params;
+} QualityContext;
+
+extern const AVOption ff_quality_options[];
+extern const AVFilterPad ff_quality_inputs[QUALITY_NB_INPUTS];
+extern const AVFilterPad ff_quality_outputs[1];
+
+int ff_quality_init(AVFilterContext *ctx, const QualityBackend *backend);
+int ff_quality_query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_in,
+                             AVFilterFormatsConfig **cfg_out);
+int ff_quality_activate(AVFilterContext *ctx);
+void ff_quality_uninit(AVFilterContext *ctx);
+
+/** The members of FFFilter that the filters share; each adds its name, class and init(). */
+#define QUALITY_FILTER_COMMON(filter_flags)                                                        \
+    .p.flags   = AVFILTER_FLAG_SUPPORT_TIMELINE_INTERNAL | AVFILTER_FLAG_METADATA_ONLY |           \
+                 (filter_flags),                                                                   \
+    .priv_size = sizeof(QualityContext), .activate = ff_quality_activate,                          \
+    .uninit = ff_quality_uninit, FILTER_INPUTS(ff_quality_inputs),                                 \
+    FILTER_OUTPUTS(ff_quality_outputs), FILTER_QUERY_FUNC2(ff_quality_query_formats)
+
+#endif /* AVFILTER_QUALITY_QUALITY_H */
