@@ -1,0 +1,1 @@
+"""Scores the renditions of an encoding ladder with the quality filters, and picks its rungs."""
