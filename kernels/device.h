@@ -40,6 +40,9 @@
  * add_to_sum(i, int64_t v)        adds to sum args.first_sum + i; all threads of the group must
  *                                 call it together
  *
+ * CUDA has no global arguments, so a function that uses args or one of these
+ * loads, stores or sums is declared f(PASS_PARAMETER ...) and called f(PASS ...).
+ *
  * Before including this file a kernel defines GROUP_SIZE, and where they apply:
  *
  * SAMPLE_SIZE                     the bytes that hold a sample; enables load_sample()
@@ -55,9 +58,9 @@
 #include "libavfilter/quality/kernel_args.h"
 
 #if defined(VULKAN)
+#define PASS_PARAMETER
+#define PASS
 #include "libavfilter/quality/shaders/device.glsl"
-#elif defined(QUALITY_DEVICE_HEADER)
-#include QUALITY_DEVICE_HEADER
 #else
 #include "device.cuh"
 #endif

@@ -6,8 +6,8 @@ clean::
 QUALITY_OBJS  =
 
 # Metrics
-QUALITY_OBJS += quality/metric.o quality/plan.o quality/psnr.o quality/psnr_hvs.o \
-                quality/ssim.o quality/vif.o
+QUALITY_OBJS += quality/metric.o quality/plan.o quality/plan_resample.o quality/psnr.o \
+                quality/psnr_hvs.o quality/ssim.o quality/vif.o
 
 # The CPU back end
 QUALITY_CPU_OBJS =
@@ -53,14 +53,16 @@ QUALITY_KERNEL_HEADERS = $(wildcard $(addprefix $(SRC_PATH)/libavfilter/quality/
                              portable.h kernel_args.h *_math.h kernels/*.h kernels/*.cuh shaders/*.glsl))
 
 # $(1) is file.variant
+QUALITY_VARIANT_FLAGS = -DVARIANT$(subst .,_,$(suffix $(1))) -DKERNEL_NAME=quality_$(subst .,_,$(1))
+
 define QUALITY_KERNEL_RULES
 libavfilter/quality/kernels/quality_$(1).ptx: $(SRC_PATH)/libavfilter/quality/kernels/$(basename $(1)).cu \
                                               $(QUALITY_KERNEL_HEADERS) | libavfilter/quality/kernels/
-	$$(NVCC) $$(QUALITY_NVCCFLAGS) $$(IFLAGS) -DVARIANT$(subst .,_,$(suffix $(1))) -o $$@ $$<
+	$$(NVCC) $$(QUALITY_NVCCFLAGS) $$(IFLAGS) $(call QUALITY_VARIANT_FLAGS,$(1)) -o $$@ $$<
 
 libavfilter/quality/kernels/quality_$(1).spv: $(SRC_PATH)/libavfilter/quality/kernels/$(basename $(1)).cu \
                                               $(QUALITY_KERNEL_HEADERS) | libavfilter/quality/kernels/
-	$$(GLSLC) $$(QUALITY_GLSLCFLAGS) $$(IFLAGS) -DVARIANT$(subst .,_,$(suffix $(1))) -o $$@ $$<
+	$$(GLSLC) $$(QUALITY_GLSLCFLAGS) $$(IFLAGS) $(call QUALITY_VARIANT_FLAGS,$(1)) -o $$@ $$<
 endef
 
 $(foreach K,$(QUALITY_KERNELS) publish.sums,$(eval $(call QUALITY_KERNEL_RULES,$(K))))

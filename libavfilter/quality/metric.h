@@ -77,7 +77,20 @@ typedef struct QualityMetric {
 
 extern const QualityMetric *const ff_quality_metrics[QUALITY_NB_METRICS];
 
-/** -10 log10(error), limited to the ceiling for pictures of this size and depth. */
+static inline double ff_quality_peak_power(const QualitySetup *setup)
+{
+    const double peak = (1 << setup->depth) - 1;
+
+    return peak * peak;
+}
+
+/** -10 log10(error), limited to a ceiling. */
+QualityScore ff_quality_decibels_up_to(double error, double ceiling);
+
+/** The same with libvmaf's ceiling for pictures of this size and depth. */
 QualityScore ff_quality_decibels(const QualitySetup *setup, double error);
+
+/** The least luma size at which every scored plane has sides of the given length. */
+void ff_quality_size_for_planes(const QualitySetup *setup, int side, int *width, int *height);
 
 #endif /* AVFILTER_QUALITY_METRIC_H */

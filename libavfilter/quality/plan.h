@@ -112,8 +112,14 @@ void ff_quality_plan_uninit(QualityPlan *plan);
 QualityPass *ff_quality_plan_pass(QualityPlan *plan, const QualitySetup *setup,
                                   enum QualityKernel kernel, int plane, int first_sum);
 
+/** Sets the groups of a pass so that each covers a tile of columns x rows of its plane. */
+void ff_quality_plan_tiles(QualityPass *pass, int columns, int rows);
+
 /** Makes a pass cover width x height samples in strips. */
 void ff_quality_plan_strips(const QualityPlan *plan, QualityPass *pass, int width, int height);
+
+/** Appends the pass that resamples a plane of an input. */
+int ff_quality_plan_resampling(QualityPlan *plan, const QualitySetup *setup, int input, int plane);
 
 /** Reserves scratch memory and returns its position. */
 int ff_quality_plan_scratch(QualityPlan *plan, size_t words);

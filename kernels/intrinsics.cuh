@@ -1,0 +1,66 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * The part of device.h that needs the CUDA compiler and the GPU's own instructions.
+ */
+
+#ifndef AVFILTER_QUALITY_KERNELS_INTRINSICS_CUH
+#define AVFILTER_QUALITY_KERNELS_INTRINSICS_CUH
+
+#define WARP_SIZE 32
+
+#ifdef __NVCC__
+#define ENTRY(threads, groups) extern "C" __global__ __launch_bounds__(threads, groups)
+#define SHARED                 __shared__ __align__(16)
+#define THREAD                 ((int)threadIdx.x)
+#define GROUP_X                ((int)blockIdx.x)
+#define GROUP_Y                ((int)blockIdx.y)
+#define load_u8(address)       __ldg(address)
+#define load_u16(address)      __ldg(address)
+#define load_u32(address)      __ldg(address)
+#else
+#define ENTRY(threads, groups) extern "C" __attribute__((global, launch_bounds(threads, groups)))
+#define SHARED                 static __attribute__((shared, aligned(16)))
+#define THREAD                 __nvvm_read_ptx_sreg_tid_x()
+#define GROUP_X                __nvvm_read_ptx_sreg_ctaid_x()
+#define GROUP_Y                __nvvm_read_ptx_sreg_ctaid_y()
+#define load_u8(address)       __nvvm_ldg_uc(address)
+#define load_u16(address)      __nvvm_ldg_us(address)
+#define load_u32(address)      __nvvm_ldg_ui(address)
+#endif
+
+#define sync_group() __syncthreads()
+
+Q_FUNCTION uint32_t swap_lanes(uint32_t v, int distance)
+{
+    asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(v) : "r"(distance));
+    return v;
+}
+
+Q_FUNCTION void add_from_all_threads(int64_t *sum, uint64_t v)
+{
+    Q_UNROLL
+    for (int distance = WARP_SIZE / 2; distance; distance /= 2)
+        v += (uint64_t)swap_lanes(v >> 32, distance) << 32 | swap_lanes(v, distance);
+    if (THREAD % WARP_SIZE == 0)
+        asm volatile("red.global.add.u64 [%0], %1;" : : "l"(sum), "l"(v) : "memory");
+}
+
+#endif /* AVFILTER_QUALITY_KERNELS_INTRINSICS_CUH */

@@ -1,0 +1,87 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * portable.h for CUDA, with nvcc or with clang and no CUDA headers.
+ */
+
+#ifndef AVFILTER_QUALITY_KERNELS_PORTABLE_CUH
+#define AVFILTER_QUALITY_KERNELS_PORTABLE_CUH
+
+#ifdef __NVCC__
+#include <stdint.h>
+
+#define Q_FUNCTION    static __device__ __forceinline__
+#define Q_TABLE       static __device__ const
+#define Q_MIN(a, b)   min(a, b)
+#define Q_MAX(a, b)   max(a, b)
+#define Q_FABS(v)     fabsf(v)
+#define Q_FLOAT_BITS(v) __float_as_uint(v)
+#define Q_BITS_FLOAT(v) __uint_as_float(v)
+#else
+typedef __UINT8_TYPE__ uint8_t;
+typedef __UINT16_TYPE__ uint16_t;
+typedef __UINT32_TYPE__ uint32_t;
+typedef __INT64_TYPE__ int64_t;
+typedef __UINT64_TYPE__ uint64_t;
+
+#define Q_FUNCTION    static inline __attribute__((device, always_inline))
+#define Q_TABLE       static constexpr
+#define Q_MIN(a, b)   ((a) < (b) ? (a) : (b))
+#define Q_MAX(a, b)   quality_max(a, b)
+#define Q_FABS(v)     __builtin_fabsf(v)
+#define Q_FLOAT_BITS(v) __builtin_bit_cast(uint32_t, v)
+#define Q_BITS_FLOAT(v) __builtin_bit_cast(float, v)
+
+Q_FUNCTION int quality_max(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+Q_FUNCTION float quality_max(float a, float b)
+{
+    return __builtin_fmaxf(a, b);
+}
+#endif
+
+#define Q_LOG2(v)         quality_log2(v)
+#define Q_ROUGH_SQRT(v)   quality_rough_sqrt(v)
+#define Q_ROUGH_DIV(a, b) ((a) * quality_rough_reciprocal(b))
+
+Q_FUNCTION int quality_log2(uint32_t v)
+{
+    int bit;
+
+    asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(v));
+    return bit;
+}
+
+Q_FUNCTION float quality_rough_sqrt(float v)
+{
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(v));
+    return v;
+}
+
+Q_FUNCTION float quality_rough_reciprocal(float v)
+{
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(v));
+    return v;
+}
+
+#endif /* AVFILTER_QUALITY_KERNELS_PORTABLE_CUH */

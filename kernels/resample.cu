@@ -1,0 +1,120 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Resamples a band of QUALITY_STEP rows of a plane, each thread first filtering
+ * source columns for the whole band and then making one output column of it.
+ *
+ * The vertical table has, for each band, a row of QUALITY_STEP words that starts
+ * with the band's first source row, and then, for each source row of the span,
+ * its weight in each output row. The horizontal table has a row with each output
+ * column's first source, and then a row of weights for each tap.
+ */
+
+#ifdef VARIANT_u16
+#define SAMPLE_SIZE 2
+#else
+#define SAMPLE_SIZE 1
+#endif
+
+#ifdef VARIANT_u8
+#define STORED_SIZE 1
+#else
+#define STORED_SIZE 2
+#endif
+
+#define INTERLEAVED
+#define GROUP_SIZE QUALITY_GROUP
+
+#include "libavfilter/quality/kernels/device.h"
+#include "libavfilter/quality/resample_math.h"
+
+/* params[0] to params[2] are the members of ResampleDeepening. */
+#define VERTICAL_SPAN    args.params[3]
+#define HORIZONTAL_TAPS  args.params[4]
+#define TILE_WIDTH       args.params[5]
+#define HORIZONTAL_TABLE args.params[6]
+
+#define DEPTH (STORED_SIZE == 1 ? 8 : args.depth)
+
+SHARED int columns[QUALITY_STEP * QUALITY_RESAMPLE_SPAN];
+
+Q_FUNCTION int table_entry(PASS_PARAMETER int position)
+{
+    return Q_CAST(int, load_table(position));
+}
+
+Q_FUNCTION void filter_column(PASS_PARAMETER int x, int column)
+{
+    const int band         = args.table + GROUP_Y * (1 + VERTICAL_SPAN) * QUALITY_STEP;
+    const int top          = table_entry(PASS band);
+    int sums[QUALITY_STEP] = { 0, 0, 0, 0, 0, 0, 0, 0 };
+    ResampleDeepening deepening;
+
+    deepening.shift   = args.params[0];
+    deepening.stretch = args.params[1];
+    deepening.centre  = args.params[2];
+
+    for (int k = 0; k < VERTICAL_SPAN; k++) {
+        const int stored = Q_CAST(int, load_sample(0, x, top + k));
+        const int v      = STORED_SIZE == 1 ? stored : resample_deepen(stored, deepening);
+
+        Q_UNROLL
+        for (int i = 0; i < QUALITY_STEP; i++)
+            sums[i] += table_entry(PASS band + (1 + k) * QUALITY_STEP + i) * v;
+    }
+    Q_UNROLL
+    for (int i = 0; i < QUALITY_STEP; i++)
+        columns[i * QUALITY_RESAMPLE_SPAN + column] = resample_round_vertical(sums[i], DEPTH);
+}
+
+Q_FUNCTION void filter_rows(PASS_PARAMETER int x, int column)
+{
+    int sums[QUALITY_STEP] = { 0, 0, 0, 0, 0, 0, 0, 0 };
+
+    for (int k = 0; k < HORIZONTAL_TAPS; k++) {
+        const int weight = table_entry(PASS HORIZONTAL_TABLE + (1 + k) * args.width + x);
+
+        Q_UNROLL
+        for (int i = 0; i < QUALITY_STEP; i++)
+            sums[i] += weight * columns[i * QUALITY_RESAMPLE_SPAN + column + k];
+    }
+    Q_UNROLL
+    for (int i = 0; i < QUALITY_STEP; i++) {
+        const int y = GROUP_Y * QUALITY_STEP + i;
+
+        if (y < args.height)
+            store_sample(x, y, Q_CAST(uint32_t, resample_round_horizontal(sums[i], DEPTH)));
+    }
+}
+
+KERNEL
+{
+    const int left  = GROUP_X * TILE_WIDTH;
+    const int last  = Q_MIN(left + TILE_WIDTH, args.width) - 1;
+    const int x     = left + THREAD;
+    const int first = table_entry(PASS HORIZONTAL_TABLE + left);
+    const int span  = table_entry(PASS HORIZONTAL_TABLE + last) + HORIZONTAL_TAPS - first;
+
+    for (int column = THREAD; column < span; column += THREADS)
+        filter_column(PASS first + column, column);
+    sync_group();
+    if (x <= last)
+        filter_rows(PASS x, table_entry(PASS HORIZONTAL_TABLE + x) - first);
+}

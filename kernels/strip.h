@@ -1,0 +1,90 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * The walk of a separable windowed filter down a strip. Each thread slides a
+ * window of one column through its registers and filters it into shared memory;
+ * then each takes QUALITY_STEP adjacent pixels of one row from there.
+ *
+ * The kernel includes this last, having defined:
+ *
+ * RADIUS, WINDOW           WINDOW is QUALITY_STEP + 2 * RADIUS
+ * MIRROR(i, size)          the border rule
+ * Pair load_pair(x, y)     the samples of both pictures
+ * filter_column(window)    fills column THREAD of shared memory
+ * Totals add_pixels(totals, row, column, x, y)
+ *                          scores the pixels from (x, y) on, whose windows start at this row and
+ *                          column of shared memory; the last may lie outside the plane
+ * HAS_NEXT_SCALE, store_next_scale(row, column, x, y)
+ *                          the same for the two next-scale pixels at (2 x, 2 y) and after it
+ * Totals no_totals(), add_totals(totals)
+ */
+
+#ifndef AVFILTER_QUALITY_KERNELS_STRIP_H
+#define AVFILTER_QUALITY_KERNELS_STRIP_H
+
+KERNEL
+{
+    const int left   = GROUP_X * QUALITY_STRIP_WIDTH(THREADS);
+    const int top    = GROUP_Y * args.rows;
+    const int bottom = Q_MIN(top + args.rows, args.height);
+    const int width  = Q_MIN(args.width - left, QUALITY_STRIP_WIDTH(THREADS));
+
+    const int source_x     = MIRROR(left - RADIUS + THREAD, args.width);
+    const bool owns_column = THREAD < ((width + QUALITY_STEP - 1) & -QUALITY_STEP) + 2 * RADIUS;
+    const int row          = THREAD & (QUALITY_STEP - 1);
+    const int column       = THREAD - row;
+
+    Totals totals = no_totals();
+    Pair window[WINDOW];
+
+    Q_UNROLL
+    for (int i = 0; i < WINDOW; i++)
+        window[i] = load_pair(PASS source_x, MIRROR(top - RADIUS + i, args.height));
+
+    for (int y = top; y < bottom; y += QUALITY_STEP) {
+        if (owns_column)
+            filter_column(PASS window);
+
+        /* The next rows arrive while these are scored. */
+        Q_UNROLL
+        for (int i = 0; i < 2 * RADIUS; i++)
+            window[i] = window[i + QUALITY_STEP];
+        if (y + QUALITY_STEP < bottom) {
+            Q_UNROLL
+            for (int i = 2 * RADIUS; i < WINDOW; i++)
+                window[i] = load_pair(PASS source_x, MIRROR(y + QUALITY_STEP - RADIUS + i, args.height));
+        }
+        sync_group();
+
+        if (column < width) {
+#if HAS_NEXT_SCALE
+            const int start = column + (row & 1) * (QUALITY_STEP / 2);
+
+            store_next_scale(PASS row >> 1, start, (left + start) >> 1, (y + row) >> 1);
+#endif
+            if (y + row < bottom)
+                totals = add_pixels(PASS totals, row, column, left + column, y + row);
+        }
+        sync_group();
+    }
+    add_totals(PASS totals);
+}
+
+#endif /* AVFILTER_QUALITY_KERNELS_STRIP_H */

@@ -1,0 +1,245 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * One scale of VIF, and the pictures of the next.
+ *
+ * The filters' sums need 48 bits. Each is kept as two 32-bit sums, of the high
+ * and of the low halves of its inputs; the same code then filters two 16-bit
+ * planes packed in one word, the reference above the distorted one. The scratch
+ * memory holds such words.
+ *
+ * params: the members of VifGainLimit
+ */
+
+#if defined(VARIANT_u8)
+#define SCALE       0
+#define SAMPLE_SIZE 1
+#elif defined(VARIANT_u16)
+#define SCALE       0
+#define SAMPLE_SIZE 2
+#elif defined(VARIANT_scale1)
+#define SCALE 1
+#elif defined(VARIANT_scale2)
+#define SCALE 2
+#else
+#define SCALE 3
+#endif
+
+#define GROUP_SIZE QUALITY_WIDE_GROUP
+
+#include "libavfilter/quality/kernels/device.h"
+#include "libavfilter/quality/vif_math.h"
+
+#define RADIUS         VIF_RADIUS(SCALE)
+#define WINDOW         (QUALITY_STEP + 2 * RADIUS)
+#define MIRROR         quality_mirror_skip_edge
+#define HAS_NEXT_SCALE (SCALE < VIF_SCALES - 1)
+#define PITCH          (THREADS + SHARED_PADDING)
+
+/* The planes in shared memory, by their first row. */
+#define MEANS      0
+#define SQUARES_X  (1 * QUALITY_STEP)
+#define SQUARES_Y  (2 * QUALITY_STEP)
+#define PRODUCTS   (3 * QUALITY_STEP)
+#define NEXT_SCALE (4 * QUALITY_STEP)
+
+SHARED uint32_t columns[(NEXT_SCALE + QUALITY_STEP / 2) * PITCH];
+
+#define Pair uint32_t
+
+Q_STRUCT(Halves)
+{
+    uint32_t high;
+    uint32_t low;
+};
+
+Q_STRUCT(Totals)
+{
+    int numerator;
+    int denominator;
+    uint32_t flat_count;
+    int64_t flat_variance;
+};
+
+/** The weighted sum around v[centre], modulo 2^32. */
+Q_FUNCTION uint32_t weigh(const uint32_t v[WINDOW], int centre, int scale, int shift)
+{
+    uint32_t sum = vif_taps[scale][0] * (v[centre] >> shift);
+
+    Q_UNROLL
+    for (int k = 1; k <= RADIUS; k++)
+        if (k <= VIF_RADIUS(scale))
+            sum += vif_taps[scale][k] * ((v[centre - k] >> shift) + (v[centre + k] >> shift));
+    return sum;
+}
+
+Q_FUNCTION Halves weigh_halves(const uint32_t v[WINDOW], int centre, int scale)
+{
+    Halves sums;
+
+    sums.high = weigh(v, centre, scale, 16);
+    sums.low  = weigh(v, centre, scale, 0) - (sums.high << 16);
+    return sums;
+}
+
+Q_FUNCTION uint32_t round_whole(Halves sums)
+{
+    return sums.high + Q_ROUND_SHIFT(sums.low, 16);
+}
+
+Q_FUNCTION Pair round_each(Halves sums, int bits)
+{
+    return Q_ROUND_SHIFT(sums.high, bits) << 16 | Q_ROUND_SHIFT(sums.low, bits);
+}
+
+/* Deep samples are shifted up to 16 bits, which changes none of the roundings. */
+#ifdef VARIANT_u8
+#define DEPTH                   8
+#define WEIGH_PRODUCTS(v, centre) weigh(v, centre, SCALE, 0)
+#else
+#define DEPTH                   16
+#define WEIGH_PRODUCTS(v, centre) round_whole(weigh_halves(v, centre, SCALE))
+#endif
+
+Q_FUNCTION Pair load_pair(PASS_PARAMETER int x, int y)
+{
+#if SCALE == 0
+    const Pair pair = load_sample(REFERENCE, x, y) << 16 | load_sample(DISTORTED, x, y);
+
+    return DEPTH == 8 ? pair : pair << (16 - args.depth);
+#else
+    return load_scratch(args.source + y * args.width + x);
+#endif
+}
+
+Q_FUNCTION void filter_products(const Pair window[WINDOW], int plane)
+{
+    uint32_t products[WINDOW];
+
+    Q_UNROLL
+    for (int i = 0; i < WINDOW; i++) {
+        const uint32_t x = window[i] >> 16;
+        const uint32_t y = window[i] & 0xffffu;
+
+        products[i] = (plane == SQUARES_Y ? y : x) * (plane == SQUARES_X ? x : y);
+    }
+    Q_UNROLL
+    for (int i = 0; i < QUALITY_STEP; i++)
+        columns[(plane + i) * PITCH + THREAD] = WEIGH_PRODUCTS(products, RADIUS + i);
+}
+
+Q_FUNCTION void filter_column(PASS_PARAMETER const Pair window[WINDOW])
+{
+    Q_UNROLL
+    for (int i = 0; i < QUALITY_STEP; i++)
+        columns[(MEANS + i) * PITCH + THREAD] = round_each(weigh_halves(window, RADIUS + i, SCALE), DEPTH);
+#if HAS_NEXT_SCALE
+    Q_UNROLL
+    for (int i = 0; i < QUALITY_STEP / 2; i++)
+        columns[(NEXT_SCALE + i) * PITCH + THREAD] =
+            round_each(weigh_halves(window, RADIUS + 2 * i, SCALE + 1), DEPTH);
+#endif
+    filter_products(window, SQUARES_X);
+    filter_products(window, SQUARES_Y);
+    filter_products(window, PRODUCTS);
+}
+
+Q_FUNCTION void filter_row(int row, int column, Q_INOUT Halves sums[QUALITY_STEP])
+{
+    uint32_t words[WINDOW];
+
+    Q_UNROLL
+    for (int i = 0; i < WINDOW; i++)
+        words[i] = columns[row * PITCH + column + i];
+    Q_UNROLL
+    for (int i = 0; i < QUALITY_STEP; i++)
+        sums[i] = weigh_halves(words, RADIUS + i, SCALE);
+}
+
+Q_FUNCTION int log_of(PASS_PARAMETER uint32_t v)
+{
+    return vif_log(v, Q_CAST(int, load_table16(2 * args.table + vif_log_index(v))));
+}
+
+Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, int row, int column, int x, int y)
+{
+    Halves means[QUALITY_STEP], xx[QUALITY_STEP], yy[QUALITY_STEP], xy[QUALITY_STEP];
+    VifGainLimit limit;
+
+    limit.whole        = Q_CAST(uint32_t, args.params[0]);
+    limit.fraction     = Q_CAST(uint32_t, args.params[1]);
+    limit.max_variance = Q_CAST(uint32_t, args.params[2]);
+
+    filter_row(SQUARES_X + row, column, xx);
+    filter_row(SQUARES_Y + row, column, yy);
+    filter_row(PRODUCTS + row, column, xy);
+    filter_row(MEANS + row, column, means);
+
+    Q_UNROLL
+    for (int i = 0; i < QUALITY_STEP; i++) {
+        const VifPixel pixel = vif_pixel(means[i].high, means[i].low, round_whole(xx[i]),
+                                         round_whole(yy[i]), round_whole(xy[i]), limit);
+        const int numerator   = log_of(PASS pixel.received) - log_of(PASS pixel.noise);
+        const int denominator = log_of(PASS pixel.sent) - VIF_LOG_NOISE;
+        const bool inside     = x + i < args.width;
+
+        totals.numerator += inside ? numerator : 0;
+        totals.denominator += inside ? denominator : 0;
+        totals.flat_count += inside ? pixel.flat_count : 0u;
+        totals.flat_variance += Q_CAST(int64_t, inside ? pixel.flat_variance : 0u);
+    }
+    return totals;
+}
+
+#if HAS_NEXT_SCALE
+Q_FUNCTION void store_next_scale(PASS_PARAMETER int row, int column, int x, int y)
+{
+    const int width = args.width >> 1;
+    uint32_t words[WINDOW];
+
+    Q_UNROLL
+    for (int i = RADIUS / 2; i <= RADIUS + 2 + RADIUS / 2; i++)
+        words[i] = columns[(NEXT_SCALE + row) * PITCH + column + i];
+    Q_UNROLL
+    for (int i = 0; i < 2; i++) {
+        const Pair pair = round_each(weigh_halves(words, RADIUS + 2 * i, SCALE + 1), 16);
+
+        if (x + i < width && y < args.height >> 1)
+            store_scratch(args.target + y * width + x + i, pair);
+    }
+}
+#endif
+
+Q_FUNCTION Totals no_totals()
+{
+    const Totals totals = { 0, 0, 0u, 0 };
+
+    return totals;
+}
+
+Q_FUNCTION void add_totals(PASS_PARAMETER Totals totals)
+{
+    add_to_sum(VIF_SUM_NUMERATOR, Q_CAST(int64_t, totals.numerator));
+    add_to_sum(VIF_SUM_DENOMINATOR, Q_CAST(int64_t, totals.denominator));
+    add_to_sum(VIF_SUM_FLAT_COUNT, Q_CAST(int64_t, totals.flat_count));
+    add_to_sum(VIF_SUM_FLAT_VARIANCE, totals.flat_variance);
+}
+
+#include "libavfilter/quality/kernels/strip.h"

@@ -1,0 +1,134 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Visual information fidelity (Sheikh and Bovik, 2006) in the pixel domain, at
+ * four scales, with the roundings of libvmaf's integer version.
+ */
+
+#include <math.h>
+
+#include "libavutil/thread.h"
+
+#include "metric.h"
+#include "plan.h"
+#include "vif.h"
+
+static uint16_t log_table[VIF_LOG_TABLE_SIZE + 1];
+
+static av_cold void init_log_table(void)
+{
+    /* The 1/1024 stands for libvmaf's rounding of the logarithm to float. */
+    for (int i = 0; i < VIF_LOG_TABLE_SIZE; i++)
+        log_table[i] = (uint16_t)(VIF_LOG_ONE * log2(VIF_LOG_TABLE_SIZE + i) + 0.5 + 1.0 / 1024);
+}
+
+const uint16_t *ff_quality_vif_log_table(void)
+{
+    static AVOnce once = AV_ONCE_INIT;
+
+    ff_thread_once(&once, init_log_table);
+    return log_table;
+}
+
+VifGainLimit ff_quality_vif_gain_limit(const QualitySetup *setup)
+{
+    const double square  = setup->params.vif_gain_limit * setup->params.vif_gain_limit;
+    const uint64_t fixed = llrint(ldexp(square, 32));
+
+    return (VifGainLimit){
+        .whole        = fixed >> 32,
+        .fraction     = (uint32_t)fixed,
+        .max_variance = (uint32_t)ceil(ldexp(1, 31) / square),
+    };
+}
+
+static void vif_min_size(const QualitySetup *setup, int *width, int *height)
+{
+    *width = *height = 2 << (VIF_SCALES - 1);
+}
+
+static av_cold int vif_plan(QualityPlan *plan, const QualitySetup *setup)
+{
+    const enum QualityKernel kernels[VIF_SCALES] = {
+        setup->depth > 8 ? QUALITY_KERNEL_vif_u16 : QUALITY_KERNEL_vif_u8,
+        QUALITY_KERNEL_vif_scale1,
+        QUALITY_KERNEL_vif_scale2,
+        QUALITY_KERNEL_vif_scale3,
+    };
+    const VifGainLimit limit = ff_quality_vif_gain_limit(setup);
+    const int table = ff_quality_plan_table(plan, ff_quality_vif_log_table(), VIF_LOG_TABLE_SIZE / 2);
+    int source      = 0;
+
+    if (table < 0)
+        return table;
+
+    for (int scale = 0; scale < VIF_SCALES; scale++) {
+        const int width   = setup->width[0] >> scale;
+        const int height  = setup->height[0] >> scale;
+        QualityPass *pass = ff_quality_plan_pass(plan, setup, kernels[scale],
+                                                 scale ? QUALITY_NO_PLANE : 0,
+                                                 ff_quality_sum_index(QUALITY_VIF, scale * VIF_NB_SUMS));
+
+        ff_quality_plan_strips(plan, pass, width, height);
+        pass->stage += scale;
+        pass->args.table     = table;
+        pass->args.source    = source;
+        pass->args.params[0] = (int)limit.whole;
+        pass->args.params[1] = (int)limit.fraction;
+        pass->args.params[2] = (int)limit.max_variance;
+        if (scale < VIF_SCALES - 1) {
+            source            = ff_quality_plan_scratch(plan, (size_t)(width / 2) * (height / 2));
+            pass->args.target = source;
+        }
+    }
+    return 0;
+}
+
+static void vif_score(const QualitySetup *setup, const int64_t *sums, QualityScore *scores)
+{
+    double numerators = 0, denominators = 0;
+
+    for (int scale = 0; scale < VIF_SCALES; scale++, sums += VIF_NB_SUMS) {
+        const double flat      = (double)sums[VIF_SUM_FLAT_COUNT];
+        const double flat_loss = (double)sums[VIF_SUM_FLAT_VARIANCE] / 16384 / 65025;
+        /* libvmaf rounds these two, and their quotient, to float. */
+        const float numerator = (float)((double)sums[VIF_SUM_NUMERATOR] / VIF_LOG_ONE + (flat - flat_loss));
+        const float denominator = (float)((double)sums[VIF_SUM_DENOMINATOR] / VIF_LOG_ONE + flat);
+
+        scores[1 + scale] = (QualityScore){ .value = numerator / denominator };
+        numerators += numerator;
+        denominators += denominator;
+    }
+    scores[0] = (QualityScore){ .value = numerators / denominators };
+}
+
+const QualityMetric ff_quality_vif = {
+    .name = "vif",
+    .keys = {
+        { .name = "vif", .log_name = "integer_vif" },
+        { .name = "vif_scale0", .log_name = "integer_vif_scale0" },
+        { .name = "vif_scale1", .log_name = "integer_vif_scale1" },
+        { .name = "vif_scale2", .log_name = "integer_vif_scale2" },
+        { .name = "vif_scale3", .log_name = "integer_vif_scale3" },
+    },
+    .min_size = vif_min_size,
+    .plan     = vif_plan,
+    .score    = vif_score,
+};
