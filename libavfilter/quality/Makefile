@@ -10,7 +10,15 @@ QUALITY_OBJS += quality/metric.o quality/plan.o quality/plan_resample.o quality/
                 quality/psnr_hvs.o quality/ssim.o quality/vif.o
 
 # The CPU back end
-QUALITY_CPU_OBJS =
+QUALITY_OBJS += quality/resample.o
+QUALITY_CPU_OBJS = quality/cpu/backend.o quality/cpu/baseline.o quality/cpu/pass.o $(QUALITY_CPU_OBJS-yes)
+QUALITY_CPU_OBJS-$(HAVE_AVX2)      += quality/cpu/avx2.o
+QUALITY_CPU_OBJS-$(HAVE_AVX512ICL) += quality/cpu/avx512.o
+
+# Its loops are written for the vectoriser, which configure turns off in some versions of GCC.
+libavfilter/quality/cpu/%.o:      CFLAGS += -ftree-vectorize -fno-trapping-math
+libavfilter/quality/cpu/avx2.o:   CFLAGS += -mavx2
+libavfilter/quality/cpu/avx512.o: CFLAGS += -mavx512bw -mavx512cd -mavx512dq -mavx512vl -mavx512vnni
 
 # The CUDA back end
 QUALITY_CUDA_OBJS = vf_quality_cuda.o quality/cuda_api.o cuda/load_helper.o

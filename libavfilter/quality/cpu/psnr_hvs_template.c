@@ -1,0 +1,215 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * PSNR-HVS on the CPU. Each lane of a vector works on a block of its own, so the
+ * last index of most arrays is the block.
+ */
+
+#include "libavutil/error.h"
+#include "libavutil/mem.h"
+
+#include "libavfilter/quality/psnr_hvs.h"
+#include "libavfilter/quality/psnr_hvs_math.h"
+
+#include "pass.h"
+#include "rows.h"
+
+/* In blocks. */
+#define HVS_BATCH       MAX_LANES
+#define HVS_TILE_WIDTH  (4 * HVS_BATCH)
+#define HVS_TILE_HEIGHT 16
+
+typedef struct HvsBatch {
+    int values[8][8][HVS_BATCH]; ///< samples, then coefficients
+    int64_t squares[HVS_BATCH];
+    int quadrants[4][HVS_BATCH];
+    float energy[HVS_BATCH];
+    float mask[HVS_BATCH];
+} HvsBatch;
+
+typedef struct HvsScratch {
+    HvsBatch batches[QUALITY_NB_INPUTS];
+    float error[HVS_BATCH];
+    uint16_t rows[QUALITY_NB_INPUTS][8][HVS_TILE_WIDTH * 8];
+} HvsScratch;
+
+/** Spreads one row of a batch of blocks over the lanes. */
+static av_always_inline void hvs_spread(int values[8][HVS_BATCH], const uint16_t *row)
+{
+    uint32_t pairs[HVS_BATCH][4];
+
+    for (ptrdiff_t b = 0; b < HVS_BATCH; b++)
+        memcpy(pairs[b], row + b * PSNR_HVS_STEP, sizeof(pairs[b]));
+    INDEPENDENT
+    for (int b = 0; b < HVS_BATCH; b++) {
+        Q_UNROLL
+        for (int k = 0; k < 8; k += 2) {
+            values[k][b]     = (int)FIRST(pairs[b][k / 2]);
+            values[k + 1][b] = (int)SECOND(pairs[b][k / 2]);
+        }
+    }
+}
+
+static av_always_inline void hvs_transform_column(HvsBatch *batch, int column, int wide)
+{
+    INDEPENDENT
+    for (int b = 0; b < HVS_BATCH; b++) {
+        uint32_t squares = 0;
+        int z[8];
+
+        Q_UNROLL
+        for (int k = 0; k < 8; k++) {
+            z[k] = batch->values[k][column][b];
+            if (wide)
+                batch->squares[b] += (uint32_t)z[k] * (uint32_t)z[k];
+            else
+                squares += z[k] * z[k];
+        }
+        batch->squares[b]                   += squares;
+        batch->quadrants[column / 4][b]     += z[0] + z[1] + z[2] + z[3];
+        batch->quadrants[2 + column / 4][b] += z[4] + z[5] + z[6] + z[7];
+
+        psnr_hvs_dct(z, wide);
+        Q_UNROLL
+        for (int k = 0; k < 8; k++)
+            batch->values[k][column][b] = z[k];
+    }
+}
+
+static av_always_inline void hvs_transform_row(HvsBatch *batch, int row, const float *weights,
+                                               int wide)
+{
+    INDEPENDENT
+    for (int b = 0; b < HVS_BATCH; b++) {
+        float energy = 0.0f;
+        int z[8];
+
+        Q_UNROLL
+        for (int k = 0; k < 8; k++)
+            z[k] = batch->values[row][k][b];
+        psnr_hvs_dct(z, wide);
+        Q_UNROLL
+        for (int k = 0; k < 8; k++) {
+            batch->values[row][k][b] = z[k];
+            energy += psnr_hvs_energy((float)z[k], weights[PSNR_HVS_MASKING + 8 * row + k]);
+        }
+        batch->energy[b] += energy;
+    }
+}
+
+static av_always_inline void hvs_transform(HvsBatch *batch, const float *weights, int wide)
+{
+    memset(batch->squares, 0, sizeof(batch->squares));
+    memset(batch->quadrants, 0, sizeof(batch->quadrants));
+    memset(batch->energy, 0, sizeof(batch->energy));
+    for (int column = 0; column < 8; column++)
+        hvs_transform_column(batch, column, wide);
+    for (int row = 0; row < 8; row++)
+        hvs_transform_row(batch, row, weights, wide);
+
+    for (int b = 0; b < HVS_BATCH; b++) {
+        const int quadrants[4] = { batch->quadrants[0][b], batch->quadrants[1][b],
+                                   batch->quadrants[2][b], batch->quadrants[3][b] };
+
+        batch->mask[b] = psnr_hvs_mask(batch->energy[b], batch->squares[b], quadrants);
+    }
+}
+
+static void hvs_compare(HvsScratch *s, const float *weights)
+{
+    const HvsBatch *x = &s->batches[QUALITY_REFERENCE], *y = &s->batches[QUALITY_DISTORTED];
+
+    memset(s->error, 0, sizeof(s->error));
+    for (int row = 0; row < 8; row++) {
+        INDEPENDENT
+        for (int b = 0; b < HVS_BATCH; b++) {
+            const float mask = FFMAX(x->mask[b], y->mask[b]);
+            float error      = 0.0f;
+
+            Q_UNROLL
+            for (int k = 0; k < 8; k++)
+                error += psnr_hvs_error((float)(x->values[row][k][b] - y->values[row][k][b]), mask,
+                                        weights[PSNR_HVS_THRESHOLD + 8 * row + k],
+                                        weights[PSNR_HVS_SENSITIVITY + 8 * row + k]);
+            s->error[b] += error;
+        }
+    }
+}
+
+static void hvs_batch(const CpuPass *pass, HvsScratch *s, int first, int count, int64_t *sums)
+{
+    for (int input = 0; input < QUALITY_NB_INPUTS; input++) {
+        HvsBatch *batch = &s->batches[input];
+
+        for (int row = 0; row < 8; row++)
+            hvs_spread(batch->values[row], &s->rows[input][row][first * PSNR_HVS_STEP]);
+        if (pass->setup->depth > PSNR_HVS_NARROW_DEPTH)
+            hvs_transform(batch, pass->constants, 1);
+        else
+            hvs_transform(batch, pass->constants, 0);
+    }
+    hvs_compare(s, pass->constants);
+
+    for (int b = 0; b < count; b++) {
+        sums[PSNR_HVS_SUM_HIGH] += psnr_hvs_error_high(s->error[b]);
+        sums[PSNR_HVS_SUM_LOW]  += psnr_hvs_error_low(s->error[b]);
+    }
+}
+
+static void hvs_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *sums)
+{
+    HvsScratch *s = scratch;
+
+    /* Spare lanes must not overflow either. */
+    if (tile.width % HVS_BATCH)
+        memset(s->rows, 0, sizeof(s->rows));
+
+    for (int y = tile.y; y < tile.y + tile.height; y++) {
+        for (int input = 0; input < QUALITY_NB_INPUTS; input++)
+            for (int row = 0; row < 8; row++)
+                read_row(s->rows[input][row], pass->in[input], tile.x * PSNR_HVS_STEP,
+                         y * PSNR_HVS_STEP + row, tile.width * PSNR_HVS_STEP + 1);
+        for (int first = 0; first < tile.width; first += HVS_BATCH)
+            hvs_batch(pass, s, first, FFMIN(HVS_BATCH, tile.width - first), sums);
+    }
+}
+
+static av_cold int hvs_plan(CpuPlan *plan)
+{
+    for (int plane = 0; plane < plan->setup->nb_planes; plane++) {
+        const CpuPass pass = {
+            .run          = hvs_tile,
+            .scratch_size = sizeof(HvsScratch),
+            .width        = PSNR_HVS_BLOCKS(plan->setup->width[plane]),
+            .height       = PSNR_HVS_BLOCKS(plan->setup->height[plane]),
+            .tile_width   = HVS_TILE_WIDTH,
+            .tile_height  = HVS_TILE_HEIGHT,
+            .metric       = QUALITY_PSNR_HVS,
+            .first_sum    = plane * PSNR_HVS_NB_SUMS,
+            .constants    = av_malloc_array(PSNR_HVS_NB_WEIGHTS, sizeof(float)),
+        };
+
+        if (!pass.constants)
+            return AVERROR(ENOMEM);
+        ff_quality_psnr_hvs_weights(pass.constants, plane);
+        ff_quality_cpu_add_pass(plan, &pass, plan->scored[plane]);
+    }
+    return 0;
+}

@@ -1,0 +1,134 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Reads rows of samples, whatever their layout, as 16-bit values.
+ */
+
+#ifndef AVFILTER_QUALITY_CPU_ROWS_H
+#define AVFILTER_QUALITY_CPU_ROWS_H
+
+#include "libavfilter/quality/portable.h"
+
+#include "pass.h"
+#include "simd.h"
+
+#define CACHE_LINE 64
+/** A tile's rows are too short for the hardware to see the next ones coming. */
+#define PREFETCH_ROWS 8
+
+enum Mirror {
+    MIRROR_SKIP_EDGE,
+    MIRROR_REPEAT_EDGE,
+};
+
+static av_always_inline int mirror(enum Mirror rule, int i, int size)
+{
+    return rule == MIRROR_SKIP_EDGE ? quality_mirror_skip_edge(i, size)
+                                    : quality_mirror_repeat_edge(i, size);
+}
+
+static av_always_inline void *output_row(const CpuPass *pass, int input, int y)
+{
+    return pass->out[input].buffer + y * pass->out[input].stride;
+}
+
+/** The address of count samples of the given size, whose rows below are then fetched early. */
+static av_always_inline const void *locate_row(const CpuPlane *plane, int size, int x, int y,
+                                               int count)
+{
+    const uint8_t *row = plane->data + y * plane->stride + (ptrdiff_t)x * size;
+
+    if (y + PREFETCH_ROWS < plane->height) {
+        const uint8_t *below = row + PREFETCH_ROWS * plane->stride;
+        const int last       = (count - 1) * size;
+
+        for (int i = 0; i < last; i += CACHE_LINE)
+            PREFETCH(below + i);
+        PREFETCH(below + last);
+    }
+    return row;
+}
+
+static av_always_inline void read_bytes(uint16_t *restrict values, const uint8_t *restrict row,
+                                        ptrdiff_t step, int count)
+{
+    INDEPENDENT
+    for (int i = 0; i < count; i++)
+        values[i] = row[i * step];
+}
+
+static av_always_inline void read_words(uint16_t *restrict values, const uint16_t *restrict row,
+                                        ptrdiff_t step, int count, const CpuPlane *plane)
+{
+    const int shift    = plane->shift & 15;
+    const uint16_t max = (1 << plane->depth) - 1;
+
+    INDEPENDENT
+    for (int i = 0; i < count; i++) {
+        const uint16_t v = row[i * step] >> shift;
+
+        values[i] = FFMIN(v, max);
+    }
+}
+
+/** Reads count samples from (x, y) on, all inside the plane. */
+static void read_row(uint16_t *values, const CpuPlane *plane, int x, int y, int count)
+{
+    const int size  = ff_quality_sample_size(plane->depth);
+    const void *row = locate_row(plane, size * plane->step, x, y, count);
+
+    if (size == 1 && plane->step == 1)
+        read_bytes(values, row, 1, count);
+    else if (size == 1)
+        read_bytes(values, row, 2, count);
+    else if (plane->step == 1)
+        read_words(values, row, 1, count, plane);
+    else
+        read_words(values, row, 2, count, plane);
+}
+
+static av_always_inline void read_any(void *values, int size, const CpuPlane *plane, int x, int y,
+                                      int count)
+{
+    if (size == sizeof(float))
+        memcpy(values, locate_row(plane, size, x, y, count), count * sizeof(float));
+    else
+        read_row(values, plane, x, y, count);
+}
+
+/**
+ * Reads count values of the given size, floats or 16-bit, from (x, y) on. Those outside
+ * the plane are mirror images, whose originals must be among the values read.
+ */
+static av_always_inline void read_mirrored(void *values, int size, const CpuPlane *plane, int x,
+                                           int y, int count, enum Mirror rule)
+{
+    const int begin = FFMAX(-x, 0);
+    const int end   = FFMIN(count, plane->width - x);
+    uint8_t *bytes  = values;
+
+    read_any(bytes + (ptrdiff_t)begin * size, size, plane, x + begin,
+             mirror(rule, y, plane->height), end - begin);
+    for (int i = begin ? 0 : end; i < count; i = i + 1 == begin ? end : i + 1)
+        memcpy(bytes + (ptrdiff_t)i * size,
+               bytes + (ptrdiff_t)(mirror(rule, x + i, plane->width) - x) * size, size);
+}
+
+#endif /* AVFILTER_QUALITY_CPU_ROWS_H */

@@ -1,0 +1,372 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * SSIM and MS-SSIM on the CPU.
+ *
+ * Each pass of a filter makes four neighbouring outputs from one set of loads. So
+ * that neighbouring columns lie in different vectors, as rows do, a row is kept in
+ * four phases: column c is at [c % 4][c / 4].
+ */
+
+#include "libavfilter/quality/ssim.h"
+#include "libavfilter/quality/ssim_math.h"
+
+#include "pass.h"
+#include "rows.h"
+
+#define SSIM_PHASES 4
+/** The inputs of four neighbouring windows. */
+#define SSIM_REACH (SSIM_PHASES + 2 * SSIM_RADIUS)
+/** The length of a phase, and the part of it that only feeds the windows of the rest. */
+#define SSIM_SPAN        64
+#define SSIM_MARGIN      ((SSIM_REACH - 1) / SSIM_PHASES)
+#define SSIM_TILE_WIDTH  (SSIM_PHASES * (SSIM_SPAN - SSIM_MARGIN))
+#define SSIM_TILE_HEIGHT 64
+/** Rows whose losses are added as floats; more would cost precision. */
+#define SSIM_FLOAT_ROWS 16
+
+#define SSIM_BOX_SPAN        2048
+#define SSIM_BOX_TILE_HEIGHT 64
+
+enum SsimKind {
+    SSIM_FINER_SCALE,
+    SSIM_LAST_SCALE,
+    SSIM_ONLY_SCALE,
+};
+
+typedef float SsimRow[SSIM_PHASES * SSIM_SPAN];
+
+typedef struct SsimScratch {
+    SsimRow samples[QUALITY_NB_INPUTS][SSIM_TILE_HEIGHT + 2 * SSIM_RADIUS];
+    /* Of x, y, xx, yy and xy. The spare lanes of a phase read on into the next. */
+    SsimRow vertical[5][SSIM_PHASES];
+    float overrun[MAX_LANES];
+    SsimRow means[5];
+    SsimRow losses[MS_SSIM_NB_SUMS];
+    SsimRow floats;
+    uint16_t integers[SSIM_PHASES * SSIM_SPAN];
+} SsimScratch;
+
+typedef struct SsimBoxScratch {
+    uint16_t samples[SSIM_BOX_SPAN];
+    uint32_t columns[SSIM_BOX_SPAN];
+} SsimBoxScratch;
+
+static av_always_inline int ssim_at(int column)
+{
+    return column % SSIM_PHASES * SSIM_SPAN + column / SSIM_PHASES;
+}
+
+static void ssim_read(SsimScratch *s, float *row, const CpuPlane *plane, CpuTile tile, int y,
+                      int length)
+{
+    const int x = tile.x - SSIM_RADIUS, count = tile.width + 2 * SSIM_RADIUS;
+
+    if (plane->depth == CPU_FLOAT_DEPTH) {
+        read_mirrored(s->floats, sizeof(float), plane, x, y, count, MIRROR_REPEAT_EDGE);
+        INDEPENDENT
+        for (int i = 0; i < length; i++) {
+            Q_UNROLL
+            for (int phase = 0; phase < SSIM_PHASES; phase++)
+                row[ssim_at(phase) + i] = s->floats[SSIM_PHASES * i + phase];
+        }
+    } else {
+        const float scale = ssim_sample_scale(plane->depth);
+
+        read_mirrored(s->integers, sizeof(uint16_t), plane, x, y, count, MIRROR_REPEAT_EDGE);
+        INDEPENDENT
+        for (int i = 0; i < length; i++) {
+            Q_UNROLL
+            for (int phase = 0; phase < SSIM_PHASES; phase += 2) {
+                uint32_t pair;
+
+                memcpy(&pair, &s->integers[SSIM_PHASES * i + phase], sizeof(pair));
+                row[ssim_at(phase) + i]     = (float)(int)FIRST(pair) * scale;
+                row[ssim_at(phase + 1) + i] = (float)(int)SECOND(pair) * scale;
+            }
+        }
+    }
+}
+
+/** Filters a, or its product with b, into four rows. */
+static av_always_inline void ssim_vertical(SsimRow *out, SsimRow *a, SsimRow *b, int product,
+                                           int length)
+{
+    for (int phase = 0; phase < SSIM_PHASES; phase++) {
+        INDEPENDENT
+        for (int n = 0; n < length; n++) {
+            const int i = phase * SSIM_SPAN + n;
+            float v[SSIM_REACH];
+
+            Q_UNROLL
+            for (int k = 0; k < SSIM_REACH; k++)
+                v[k] = product ? a[k][i] * b[k][i] : a[k][i];
+            Q_UNROLL
+            for (int k = 0; k < SSIM_PHASES; k++)
+                out[k][i] = SSIM_WINDOW(v, SSIM_RADIUS + k);
+        }
+    }
+}
+
+static av_always_inline void ssim_load_across(float v[SSIM_REACH], const float *row, int i)
+{
+    Q_UNROLL
+    for (int k = 0; k < SSIM_REACH; k++)
+        v[k] = row[ssim_at(k) + i];
+}
+
+static av_always_inline void ssim_horizontal(float *out, const float *row, int length)
+{
+    INDEPENDENT
+    for (int i = 0; i < length; i++) {
+        float v[SSIM_REACH];
+
+        ssim_load_across(v, row, i);
+        Q_UNROLL
+        for (int k = 0; k < SSIM_PHASES; k++)
+            out[ssim_at(k) + i] = SSIM_WINDOW(v, SSIM_RADIUS + k);
+    }
+}
+
+static av_always_inline int ssim_needs(enum SsimKind kind, int sum)
+{
+    if (kind == SSIM_ONLY_SCALE)
+        return sum == SSIM_SUM_PRODUCT;
+    return sum != SSIM_SUM_PRODUCT && (sum != SSIM_SUM_LUMINANCE || kind == SSIM_LAST_SCALE);
+}
+
+static av_always_inline void ssim_add_losses(SsimScratch *s, int length, enum SsimKind kind)
+{
+    for (int phase = 0; phase < SSIM_PHASES; phase++) {
+        INDEPENDENT
+        for (int n = 0; n < length; n++) {
+            const int i         = phase * SSIM_SPAN + n;
+            const SsimLoss loss = ssim_loss(s->means[0][i], s->means[1][i], s->means[2][i],
+                                            s->means[3][i], s->means[4][i]);
+
+            if (ssim_needs(kind, SSIM_SUM_CONTRAST))
+                s->losses[SSIM_SUM_CONTRAST][i] += loss.contrast;
+            if (ssim_needs(kind, SSIM_SUM_STRUCTURE))
+                s->losses[SSIM_SUM_STRUCTURE][i] += loss.structure;
+            if (ssim_needs(kind, SSIM_SUM_LUMINANCE))
+                s->losses[SSIM_SUM_LUMINANCE][i] += loss.luminance;
+            if (ssim_needs(kind, SSIM_SUM_PRODUCT))
+                s->losses[SSIM_SUM_PRODUCT][i] += loss.product;
+        }
+    }
+}
+
+/** Scores the four rows from y on, as far as the window fits around them. */
+static void ssim_score_rows(const CpuPass *pass, SsimScratch *s, int y, int offset, int length)
+{
+    SsimRow *a = &s->samples[QUALITY_REFERENCE][offset];
+    SsimRow *b = &s->samples[QUALITY_DISTORTED][offset];
+
+    ssim_vertical(s->vertical[0], a, a, 0, length);
+    ssim_vertical(s->vertical[2], a, a, 1, length);
+    ssim_vertical(s->vertical[4], a, b, 1, length);
+    ssim_vertical(s->vertical[1], b, b, 0, length);
+    ssim_vertical(s->vertical[3], b, b, 1, length);
+
+    for (int k = FFMAX(SSIM_RADIUS - y, 0); k < FFMIN(pass->height - SSIM_RADIUS - y, SSIM_PHASES);
+         k++) {
+        for (int term = 0; term < 5; term++)
+            ssim_horizontal(s->means[term], s->vertical[term][k], length);
+        if (pass->index == SSIM_FINER_SCALE)
+            ssim_add_losses(s, length, SSIM_FINER_SCALE);
+        else if (pass->index == SSIM_LAST_SCALE)
+            ssim_add_losses(s, length, SSIM_LAST_SCALE);
+        else
+            ssim_add_losses(s, length, SSIM_ONLY_SCALE);
+    }
+}
+
+/** Moves the losses of the columns around which the window fits into the sums. */
+static void ssim_flush(const CpuPass *pass, SsimScratch *s, CpuTile tile, int64_t *sums)
+{
+    const int begin = FFMAX(SSIM_RADIUS - tile.x, 0);
+    const int end   = FFMIN(pass->width - SSIM_RADIUS - tile.x, tile.width);
+
+    for (int sum = 0; sum < MS_SSIM_NB_SUMS; sum++) {
+        int64_t total = 0;
+
+        if (!ssim_needs(pass->index, sum))
+            continue;
+        for (int phase = 0; phase < SSIM_PHASES; phase++) {
+            const int bias = SSIM_PHASES - 1 - phase;
+
+            for (int i = (begin + bias) / SSIM_PHASES; i < (end + bias) / SSIM_PHASES; i++)
+                total += (int64_t)(s->losses[sum][phase * SSIM_SPAN + i] * SSIM_SUM_ONE);
+        }
+        sums[sum] += total;
+        memset(s->losses[sum], 0, sizeof(SsimRow));
+    }
+}
+
+/** Makes the next scale's rows that lie on rows y and y + 2. */
+static void ssim_reduce(const CpuPass *pass, SsimScratch *s, int input, CpuTile tile, int offset,
+                        int length)
+{
+    SsimRow *samples = &s->samples[input][offset];
+    SsimRow *rows    = s->vertical[0];
+
+    for (int phase = 0; phase < SSIM_PHASES; phase++) {
+        INDEPENDENT
+        for (int n = 0; n < length; n++) {
+            const int i = phase * SSIM_SPAN + n;
+            float v[SSIM_REACH];
+
+            Q_UNROLL
+            for (int k = 0; k < SSIM_REACH; k++)
+                v[k] = samples[k][i];
+            rows[0][i] = MS_SSIM_LOW_PASS(v, SSIM_RADIUS);
+            rows[2][i] = MS_SSIM_LOW_PASS(v, SSIM_RADIUS + 2);
+        }
+    }
+    for (int k = 0; k < FFMIN(tile.height - offset, SSIM_PHASES); k += 2) {
+        float *out = output_row(pass, input, (tile.y + offset + k) / 2);
+
+        INDEPENDENT
+        for (int i = 0; i < length; i++) {
+            float v[SSIM_REACH];
+
+            ssim_load_across(v, rows[k], i);
+            s->means[0][2 * i]     = MS_SSIM_LOW_PASS(v, SSIM_RADIUS);
+            s->means[0][2 * i + 1] = MS_SSIM_LOW_PASS(v, SSIM_RADIUS + 2);
+        }
+        memcpy(out + tile.x / 2, s->means[0], (tile.width + 1) / 2 * sizeof(float));
+    }
+}
+
+static void ssim_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *sums)
+{
+    const int length = whole_vectors((tile.width + SSIM_PHASES - 1) / SSIM_PHASES + SSIM_MARGIN);
+    SsimScratch *s   = scratch;
+    int rows_read    = 0;
+
+    /* Spare lanes would be slow on the subnormal numbers that other passes leave behind. */
+    memset(s->vertical, 0, sizeof(*s) - offsetof(SsimScratch, vertical));
+
+    for (int offset = 0; offset < tile.height; offset += SSIM_PHASES) {
+        const int next = offset + SSIM_PHASES;
+
+        for (; rows_read < offset + SSIM_REACH; rows_read++)
+            for (int input = 0; input < QUALITY_NB_INPUTS; input++)
+                ssim_read(s, s->samples[input][rows_read], pass->in[input], tile,
+                          tile.y - SSIM_RADIUS + rows_read, length);
+
+        for (int input = 0; pass->index == SSIM_FINER_SCALE && input < QUALITY_NB_INPUTS; input++)
+            ssim_reduce(pass, s, input, tile, offset, length);
+        ssim_score_rows(pass, s, tile.y + offset, offset, length);
+        if (next % SSIM_FLOAT_ROWS == 0 || next >= tile.height)
+            ssim_flush(pass, s, tile, sums);
+    }
+}
+
+static void ssim_box_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *sums)
+{
+    const int factor = pass->index;
+    /* One box more, on the left, holds the originals of any mirror images on the right. */
+    const int count   = (tile.width + 1) * factor;
+    const float scale = ff_quality_ssim_box_scale(pass->setup);
+    SsimBoxScratch *s = scratch;
+
+    for (int input = 0; input < QUALITY_NB_INPUTS; input++) {
+        for (int y = tile.y; y < tile.y + tile.height; y++) {
+            float *out = (float *)output_row(pass, input, y) + tile.x;
+
+            memset(s->columns, 0, count * sizeof(*s->columns));
+            for (int k = 0; k < factor; k++) {
+                read_mirrored(s->samples, sizeof(uint16_t), pass->in[input],
+                              ssim_box_start(tile.x - 1, factor), ssim_box_start(y, factor) + k,
+                              count, MIRROR_REPEAT_EDGE);
+                for (int i = 0; i < count; i++)
+                    s->columns[i] += s->samples[i];
+            }
+            for (int i = 0; i < tile.width; i++) {
+                uint32_t box = 0;
+
+                for (int k = 0; k < factor; k++)
+                    box += s->columns[(i + 1) * factor + k];
+                out[i] = (float)box * scale;
+            }
+        }
+    }
+}
+
+static av_cold CpuPass *ssim_add_pass(CpuPlan *plan, const CpuPlane *const *planes,
+                                      enum SsimKind kind, int scale)
+{
+    const CpuPass pass = {
+        .run          = ssim_tile,
+        .scratch_size = sizeof(SsimScratch),
+        .width        = planes[0]->width,
+        .height       = planes[0]->height,
+        .tile_width   = SSIM_TILE_WIDTH,
+        .tile_height  = scale > 1 ? SSIM_TILE_HEIGHT / 2 : SSIM_TILE_HEIGHT,
+        .metric       = kind == SSIM_ONLY_SCALE ? QUALITY_SSIM : QUALITY_MS_SSIM,
+        .first_sum    = scale * MS_SSIM_NB_SUMS,
+        .index        = kind,
+    };
+
+    return ff_quality_cpu_add_pass(plan, &pass, planes);
+}
+
+static av_cold int ms_ssim_plan(CpuPlan *plan)
+{
+    const CpuPlane *planes[] = { plan->scored[0][0], plan->scored[0][1] };
+
+    for (int scale = 0; scale < MS_SSIM_SCALES - 1; scale++) {
+        CpuPass *pass = ssim_add_pass(plan, planes, SSIM_FINER_SCALE, scale);
+        const int ret = ff_quality_cpu_add_outputs(pass, (pass->width + 1) / 2,
+                                                   (pass->height + 1) / 2, CPU_FLOAT_DEPTH, planes);
+
+        if (ret < 0)
+            return ret;
+    }
+    ssim_add_pass(plan, planes, SSIM_LAST_SCALE, MS_SSIM_SCALES - 1);
+    return 0;
+}
+
+static av_cold int ssim_plan(CpuPlan *plan)
+{
+    const CpuPlane *planes[] = { plan->scored[0][0], plan->scored[0][1] };
+    const int factor         = ff_quality_ssim_box_factor(plan->setup);
+
+    if (factor > 1) {
+        const CpuPass boxes = {
+            .run          = ssim_box_tile,
+            .scratch_size = sizeof(SsimBoxScratch),
+            .width        = ssim_reduced_size(planes[0]->width, factor),
+            .height       = ssim_reduced_size(planes[0]->height, factor),
+            .tile_width   = SSIM_BOX_SPAN / factor - 1,
+            .tile_height  = FFMAX(SSIM_BOX_TILE_HEIGHT / factor, 1),
+            .index        = factor,
+        };
+        const int ret =
+            ff_quality_cpu_add_outputs(ff_quality_cpu_add_pass(plan, &boxes, planes), boxes.width,
+                                       boxes.height, CPU_FLOAT_DEPTH, planes);
+
+        if (ret < 0)
+            return ret;
+    }
+    ssim_add_pass(plan, planes, SSIM_ONLY_SCALE, 0);
+    return 0;
+}

@@ -1,0 +1,245 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Designs the resampling filters. libswscale keeps its coefficients private, so these are the
+ * same curves, evaluated in integers to give equal weights on every platform.
+ */
+
+#include "libavutil/avassert.h"
+#include "libavutil/error.h"
+#include "libavutil/mathematics.h"
+#include "libavutil/mem.h"
+#include "libavutil/pixdesc.h"
+
+#include "resample.h"
+
+/** The unit of distances and of the curves' values. */
+#define ONE        (INT64_C(1) << 30)
+#define PI_SQUARED INT64_C(10597407032)
+
+#define LANCZOS_RADIUS 5
+
+typedef struct Curve {
+    int radius;
+    /** Takes a distance from 0 up to the radius. */
+    int64_t (*at)(int64_t distance);
+} Curve;
+
+/** Where a plane's samples lie along one side of the picture. */
+typedef struct Grid {
+    int luma_size;
+    int size;
+    int log2_pitch; ///< luma samples from one sample to the next
+    int origin;     ///< half luma samples from the edge to the first sample
+} Grid;
+
+static int64_t bilinear(int64_t x)
+{
+    return ONE - x;
+}
+
+/** The cubic of Mitchell and Netravali with B = 0 and C = 0.6, libswscale's default. */
+static int64_t bicubic(int64_t x)
+{
+    const int64_t square = x * x / ONE;
+    const int64_t cube   = square * x / ONE;
+
+    return x < ONE ? (7 * cube - 12 * square) / 5 + ONE
+                   : (-3 * cube + 15 * square - 24 * x + 12 * ONE) / 5;
+}
+
+/** sin(pi x) / (pi x), from its series about the nearest integer. */
+static int64_t sinc(int64_t x)
+{
+    const int64_t whole  = (x + ONE / 2) / ONE;
+    const int64_t part   = x - whole * ONE;
+    const int64_t square = part * part / ONE * PI_SQUARED / ONE;
+    int64_t series       = ONE;
+
+    for (int64_t n = 14; n > 0; n -= 2)
+        series = ONE - series * square / ONE / (n * (n + 1));
+    return whole ? (whole & 1 ? -series : series) * part / x : series;
+}
+
+static int64_t lanczos(int64_t x)
+{
+    return sinc(x) * sinc(x / LANCZOS_RADIUS) / ONE;
+}
+
+static const Curve curves[] = {
+    [QUALITY_SCALER_BICUBIC]  = { 2, bicubic },
+    [QUALITY_SCALER_LANCZOS]  = { LANCZOS_RADIUS, lanczos },
+    [QUALITY_SCALER_BILINEAR] = { 1, bilinear },
+};
+
+static int64_t divide_down(int64_t a, int64_t b)
+{
+    return av_rescale_rnd(a, 1, b, AV_ROUND_DOWN);
+}
+
+/** Rounds the running total instead of each weight, so that they sum to exactly 2^bits. */
+static void normalize(int32_t *weights, const int64_t *raw, int taps, int bits)
+{
+    int64_t total = 0, running = 0, given = 0;
+
+    for (int k = 0; k < taps; k++)
+        total += raw[k];
+    for (int k = 0; k < taps; k++) {
+        running    += raw[k];
+        weights[k]  = (int32_t)(av_rescale(running, INT64_C(1) << bits, total) - given);
+        given      += weights[k];
+    }
+}
+
+static int design_axis(QualityAxis *axis, Grid source, Grid target, const Curve *curve, int bits)
+{
+    /* Positions count in 1 / (2 * the product of the luma sizes) of the picture's side. */
+    const int64_t source_pitch = (int64_t)target.luma_size << (source.log2_pitch + 1);
+    const int64_t target_pitch = (int64_t)source.luma_size << (target.log2_pitch + 1);
+    const int64_t origin =
+        (int64_t)target.origin * source.luma_size - (int64_t)source.origin * target.luma_size;
+    /* A reduction widens the curve, against aliasing. */
+    const int64_t unit  = FFMAX(source_pitch, target_pitch);
+    const int64_t reach = curve->radius * unit;
+    const int copies    = source_pitch == target_pitch && !origin;
+    const int span      = copies ? 1 : (int)av_rescale_rnd(reach, 2, source_pitch, AV_ROUND_UP);
+
+    av_assert0(span <= QUALITY_MAX_TAPS);
+    axis->size    = target.luma_size >> target.log2_pitch;
+    axis->taps    = FFMIN(span, source.size);
+    axis->first   = av_calloc(axis->size, sizeof(*axis->first));
+    axis->weights = av_calloc(axis->size, axis->taps * sizeof(*axis->weights));
+    if (!axis->first || !axis->weights)
+        return AVERROR(ENOMEM);
+
+    for (int i = 0; i < axis->size; i++) {
+        const int64_t centre = origin + i * target_pitch;
+        const int start      = copies ? i : (int)divide_down(centre - reach, source_pitch) + 1;
+        int64_t raw[QUALITY_MAX_TAPS] = { 0 };
+
+        axis->first[i] = av_clip(start, 0, source.size - axis->taps);
+        for (int j = start; j < start + span; j++) {
+            const int64_t distance = FFABS(j * source_pitch - centre);
+
+            /* The edge sample stands for those beyond it. */
+            if (distance < reach)
+                raw[av_clip(j, 0, source.size - 1) - axis->first[i]] +=
+                    curve->at(distance * ONE / unit);
+        }
+        normalize(axis->weights + (ptrdiff_t)i * axis->taps, raw, axis->taps, bits);
+    }
+    return 0;
+}
+
+static int states_siting(const QualityLayout *layout)
+{
+    return (layout->log2_chroma_w || layout->log2_chroma_h) &&
+           layout->chroma_location > AVCHROMA_LOC_UNSPECIFIED &&
+           layout->chroma_location < AVCHROMA_LOC_NB;
+}
+
+/** Untagged chroma is sited like the other input's, or else centred, as libswscale assumes. */
+static enum AVChromaLocation siting(const QualityLayout *layout, const QualityLayout *other)
+{
+    if (states_siting(layout))
+        return layout->chroma_location;
+    return states_siting(other) ? other->chroma_location : AVCHROMA_LOC_CENTER;
+}
+
+/** position runs from 0, on the first luma sample covered, to 256, on the last. */
+static Grid make_grid(int luma_size, int size, int log2_pitch, int position)
+{
+    return (Grid){ luma_size, size, log2_pitch, 1 + position / 128 * ((1 << log2_pitch) - 1) };
+}
+
+static void locate(Grid *columns, Grid *rows, const QualityLayout *layout,
+                   const QualityLayout *other, int plane)
+{
+    const QualityPlaneLayout *luma = &layout->planes[0], *own = &layout->planes[plane];
+    int x = 0, y = 0;
+
+    av_chroma_location_enum_to_pos(&x, &y, siting(layout, other));
+    *columns = make_grid(luma->width, own->width, plane ? layout->log2_chroma_w : 0, x);
+    *rows    = make_grid(luma->height, own->height, plane ? layout->log2_chroma_h : 0, y);
+}
+
+static int same_shape(Grid a, Grid b)
+{
+    return a.luma_size == b.luma_size && a.log2_pitch == b.log2_pitch;
+}
+
+static ResampleDeepening design_deepening(const QualityLayout *source, int plane, int depth)
+{
+    ResampleDeepening deepening = { .shift = depth - source->depth };
+
+    if (source->full_range) {
+        deepening.stretch = (int)av_rescale((1 << deepening.shift) - 1, ONE >> deepening.shift,
+                                            (1 << source->depth) - 1);
+        deepening.centre  = plane ? 1 << (source->depth - 1) : 0;
+    }
+    return deepening;
+}
+
+av_cold int ff_quality_resampler_alloc(QualityResampler **resampler, const QualityLayout *source,
+                                       const QualityLayout *target, int plane, int depth,
+                                       enum QualityScaler scaler)
+{
+    Grid columns, rows, target_columns, target_rows;
+    QualityResampler *r;
+    int ret;
+
+    *resampler = NULL;
+    locate(&columns, &rows, source, target, plane);
+    locate(&target_columns, &target_rows, target, source, plane);
+    if (same_shape(columns, target_columns) && same_shape(rows, target_rows)) {
+        if (source->depth == depth)
+            return 0;
+        /* Encoders change the siting tag without moving samples. */
+        columns = target_columns;
+        rows    = target_rows;
+    }
+
+    r = av_mallocz(sizeof(*r));
+    if (!r)
+        return AVERROR(ENOMEM);
+    r->deepening = design_deepening(source, plane, depth);
+
+    ret = design_axis(&r->vertical, rows, target_rows, &curves[scaler], RESAMPLE_VERTICAL_BITS);
+    if (ret >= 0)
+        ret = design_axis(&r->horizontal, columns, target_columns, &curves[scaler],
+                          RESAMPLE_HORIZONTAL_BITS);
+    if (ret < 0)
+        ff_quality_resampler_free(&r);
+    *resampler = r;
+    return ret;
+}
+
+av_cold void ff_quality_resampler_free(QualityResampler **resampler)
+{
+    QualityResampler *r = *resampler;
+
+    if (!r)
+        return;
+    av_free(r->vertical.first);
+    av_free(r->vertical.weights);
+    av_free(r->horizontal.first);
+    av_free(r->horizontal.weights);
+    av_freep(resampler);
+}
