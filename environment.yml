@@ -1,0 +1,41 @@
+# The toolchain that ./run installs. Tools whose verdict or output changes between releases are pinned.
+name: ffmpeg-quality
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Building
+  - ccache
+  - clang=22
+  - make
+  - meson>=1.1
+  - nasm
+  - ninja
+  - patchelf
+  - pkg-config
+  - python=3.12
+  - shaderc
+  # FFmpeg's libraries
+  - dav1d=1.2.1 # later packages come without headers
+  - ffnvcodec-headers=13.0
+  - libvulkan-headers
+  - libvulkan-loader
+  - x264
+  - x265
+  - zlib
+  # The ladder command
+  - matplotlib-base
+  - scipy
+  - tqdm
+  # Tests
+  - compiler-rt=22
+  - mesa-lavapipe>=26.2
+  - pytest
+  - spirv-tools
+  - vulkan-validation-layers
+  # Checks
+  - clang-tools=22
+  - cuda-nvcc-impl=13
+  - mypy=1
+  - ruff=0.16
+  - shellcheck=0.11

@@ -1,0 +1,29 @@
+test_depends = [test_programs]
+stand_in = ''
+
+test_env = configure_file(
+    input: 'test-env.in',
+    output: 'test-env',
+    configuration: {
+        'bin': bin,
+        'tree': tree,
+        'stand_in': stand_in,
+        'sanitize': sanitize,
+        'toolchain': python.get_variable('prefix'),
+    },
+)
+
+# Each pytest file is a Meson test, and each of its cases a subtest.
+pytest = [python.full_path(), '-m', 'pytest', '-p', 'tools.pytest_tap']
+pytest += ['-p', 'no:terminal', '-p', 'no:cacheprovider', '-o', 'addopts=--strict-markers']
+foreach file : run_command(glob, 'tests/**/test_*.py', check: true).stdout().splitlines()
+    test(
+        fs.stem(file).substring(5),
+        test_env,
+        args: pytest + file,
+        protocol: 'tap',
+        workdir: root,
+        depends: test_depends,
+        timeout: 1200,
+    )
+endforeach

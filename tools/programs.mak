@@ -1,0 +1,12 @@
+# Read after FFmpeg's Makefile, whose compiler, flags and libraries these programs share.
+
+QUALITY_PROGRAMS = quality_bench $(QUALITY_TESTS-yes:%=libavfilter/tests/quality_%)
+
+quality_bench: $(wildcard bench/*.[ch]) libavfilter/tests/quality_rig.o $(FF_DEP_LIBS)
+	$(CC) $(CCFLAGS) $(LDFLAGS) $(LDEXEFLAGS) -o $@ $(filter %.c %.o,$^) $(FF_EXTRALIBS) -ldl
+
+quality-programs: all
+	$(Q)ln -f ffmpeg ffprobe ../bin
+
+quality-test-programs: $(QUALITY_PROGRAMS) $(FATE_UTILS:%=tests/%$(HOSTEXESUF))
+	$(Q)ln -f $(QUALITY_PROGRAMS) ../bin

@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Sourced by ./run, which sets $root: puts the toolchain on PATH.
+
+# Makes the environment of environment.yml in .cache/env with the package manager $1.
+use_conda_toolchain() {
+    local env=${root:?}/.cache/env create=("$1" env create --yes)
+    # FFmpeg's configure cannot run tools whose path has a space.
+    [[ $env == *[[:space:]]* ]] && env=${XDG_CACHE_HOME:-$HOME/.cache}/ffmpeg-quality/env
+    [[ $1 == micromamba ]] && create=(micromamba create --yes)
+    if ! cmp -s "$root/environment.yml" "$env/environment.yml"; then
+        echo "Installing the toolchain into $env with $1" >&2
+        rm -rf "$env"
+        "${create[@]}" --quiet --prefix "$env" --file "$root/environment.yml" >&2
+        cp "$root/environment.yml" "$env"
+    fi
+    export PATH=$env/bin:$PATH CC=${CC:-ccache clang} PYTHONNOUSERSITE=1
+}
+
+# Checks for what every build needs and for the Python modules given. Meson reports on the GPU back ends.
+use_system_toolchain() {
+    local name missing=() programs=(meson ninja make patch pkg-config python3 xz "${CC:-cc}")
+    [[ $(uname -m) == x86_64 ]] && programs+=(nasm)
+    for name in "${programs[@]}"; do
+        command -v "${name%% *}" >/dev/null || missing+=("$name")
+    done
+    if command -v meson >/dev/null && ! printf '1.3\n%s\n' "$(meson --version)" | sort -CV; then
+        missing+=("meson 1.3 or later")
+    fi
+    for name in zlib dav1d; do
+        pkg-config --exists "$name" 2>/dev/null || missing+=("$name (development files)")
+    done
+    for name; do
+        python3 -c "import $name" 2>/dev/null || missing+=("$name (Python module)")
+    done
+    if ((${#missing[@]})); then
+        echo "Install micromamba, mamba or conda, and ./run sets up the rest. Or install these yourself:"
+        printf '  %s\n' "${missing[@]}"
+        exit 1
+    fi >&2
+}
+
+# The arguments are the Python modules that the command needs.
+use_toolchain() {
+    local manager
+    for manager in ${QUALITY_TOOLCHAIN:-micromamba mamba conda}; do
+        if [[ $manager != system ]] && command -v "$manager" >/dev/null; then
+            use_conda_toolchain "$manager"
+            return
+        fi
+    done
+    use_system_toolchain "$@"
+}
