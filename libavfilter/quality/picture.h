@@ -67,6 +67,13 @@ typedef struct QualityPicture {
 /** Whether a software format is planar or semi-planar YUV or gray of 8 to 16 bits. */
 int ff_quality_format_supported(enum AVPixelFormat format);
 
+/** An untagged frame counts as limited range. */
+int ff_quality_is_full_range(const AVFrame *frame);
+
+/** What the crop fields leave of a frame; 0 if they leave nothing. */
+int ff_quality_visible_width(const AVFrame *frame);
+int ff_quality_visible_height(const AVFrame *frame);
+
 /**
  * Describes the visible part of a software or hardware frame. Equal layouts compare equal
  * with memcmp(). Logs the reason for refusing a format or size.

@@ -30,11 +30,24 @@
 #include "libavfilter/filters.h"
 
 #include "backend.h"
+#include "feed.h"
+#include "options.h"
+#include "report.h"
+#include "ring.h"
 
 typedef struct QualityContext {
     const AVClass *class;
     const QualityBackend *backend;
     QualityParams params;
+    QualityOptions options;
+
+    QualityFeed feed;
+    QualityRing ring;
+    QualityReport report;
+
+    int finished; ///< the report is out; only the verdict may still be owed
+    int verdict;  ///< negative if the finished run must fail
+    int error;    ///< once returned by activate(), returned ever after
 } QualityContext;
 
 extern const AVOption ff_quality_options[];
@@ -45,6 +58,8 @@ int ff_quality_init(AVFilterContext *ctx, const QualityBackend *backend);
 int ff_quality_query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_in,
                              AVFilterFormatsConfig **cfg_out);
 int ff_quality_activate(AVFilterContext *ctx);
+int ff_quality_process_command(AVFilterContext *ctx, const char *command, const char *argument,
+                               char *response, int response_size, int flags);
 void ff_quality_uninit(AVFilterContext *ctx);
 
 /** The members of FFFilter that the filters share; each adds its name, class and init(). */
@@ -52,6 +67,7 @@ void ff_quality_uninit(AVFilterContext *ctx);
     .p.flags   = AVFILTER_FLAG_SUPPORT_TIMELINE_INTERNAL | AVFILTER_FLAG_METADATA_ONLY |           \
                  (filter_flags),                                                                   \
     .priv_size = sizeof(QualityContext), .activate = ff_quality_activate,                          \
+    .process_command = ff_quality_process_command, \
     .uninit = ff_quality_uninit, FILTER_INPUTS(ff_quality_inputs),                                 \
     FILTER_OUTPUTS(ff_quality_outputs), FILTER_QUERY_FUNC2(ff_quality_query_formats)
 

@@ -1,0 +1,52 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Notices when pairing by content cannot be right because a frame rate is misstated.
+ */
+
+#ifndef AVFILTER_QUALITY_DRIFT_H
+#define AVFILTER_QUALITY_DRIFT_H
+
+#include <stdint.h>
+
+/** One search for the closest picture. Positions count reference frames from the nearest in time. */
+typedef struct QualitySearch {
+    const double *distances; ///< indexed by position
+    int first, last;         ///< the positions that were measured
+    int reach;               ///< no rate conversion moves a picture this far
+    int best;
+    int64_t in_order; ///< the position of the nth reference frame, for the nth distorted one
+} QualitySearch;
+
+/** Starts zeroed. */
+typedef struct QualityDrift {
+    int64_t searches;
+    int64_t in_order_run; ///< the latest searches in a row that found the nth frame for the nth
+    int64_t far_searches; ///< those for which that frame was out of reach
+    int64_t confidence;   ///< clear finds among those, less searches that ran into their limit
+} QualityDrift;
+
+/** Returns whether the pictures have been seen to drift away from their timestamps. */
+int ff_quality_drift_update(QualityDrift *drift, const QualitySearch *search);
+
+/** The same, given that both inputs have turned out to have equally many frames. */
+int ff_quality_drift_with_equal_counts(const QualityDrift *drift);
+
+#endif /* AVFILTER_QUALITY_DRIFT_H */

@@ -1,0 +1,212 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * The life of a quality filter: frames go from the feed through the ring to the
+ * report and the output, and a run ends complete, interrupted or failed.
+ */
+
+#include <string.h>
+
+#include "quality.h"
+#include "siblings.h"
+#include "summary.h"
+#include "tags.h"
+
+av_cold int ff_quality_init(AVFilterContext *ctx, const QualityBackend *backend)
+{
+    QualityContext *s = ctx->priv;
+
+    s->backend = backend;
+    ff_quality_ring_init(&s->ring, ctx, backend, &s->params);
+    ff_quality_report_init(&s->report, ctx, backend->name, &s->params, &s->options);
+    return ff_quality_options_check(ctx);
+}
+
+/**
+ * Submits jobs while there are frames and room for them.
+ *
+ * @return 1 if there is nothing to do but wait for the oldest job, 0 if an input must deliver
+ */
+static int fill_ring(AVFilterContext *ctx)
+{
+    QualityContext *s = ctx->priv;
+
+    while (!ff_quality_ring_is_full(&s->ring)) {
+        const AVFrame *distorted, *reference;
+        int ret = ff_quality_feed_next(&s->feed);
+
+        if (ret == AVERROR(EAGAIN))
+            return ff_quality_pairing_is_counting(&s->feed.pairing);
+        if (ret < 0)
+            return ret == AVERROR_EOF ? 1 : ret;
+
+        distorted = s->feed.job.frames[QUALITY_DISTORTED];
+        reference = s->feed.job.frames[QUALITY_REFERENCE];
+        ret       = ff_quality_ring_submit(&s->ring, &s->feed.job);
+        if (ret < 0)
+            return ret == AVERROR(EAGAIN) ? 1 : ret;
+        if (ret) {
+            ff_quality_tags_check_aspect(ctx, distorted, reference);
+            if ((ret = ff_quality_report_setup(&s->report, &s->ring.setup)) < 0)
+                return ret;
+        }
+    }
+    return 1;
+}
+
+/** Passes on the oldest frame. Only one, so that the next filter can say that it has had enough. */
+static int output_frame(AVFilterContext *ctx, int wait)
+{
+    QualityContext *s = ctx->priv;
+    QualitySums sums;
+    QualityJob job;
+    int ret = ff_quality_ring_collect(&s->ring, wait, &job, &sums);
+
+    if (ret < 0)
+        return ret;
+    if ((ret = ff_quality_report_frame(&s->report, &s->ring.setup, &job, &sums)) < 0) {
+        ff_quality_job_free(&job);
+        return ret;
+    }
+    av_frame_free(&job.frames[QUALITY_REFERENCE]);
+    ff_filter_set_ready(ctx, 100);
+    return ff_filter_frame(ctx->outputs[0], job.frames[QUALITY_DISTORTED]);
+}
+
+static void request_frame(AVFilterContext *ctx)
+{
+    const QualityContext *s = ctx->priv;
+    AVFilterLink *lagging   = NULL;
+
+    if (ff_quality_pairing_is_counting(&s->feed.pairing))
+        lagging = ff_quality_siblings_lagging_input(ctx);
+    ff_inlink_request_frame(lagging ? lagging : ctx->inputs[s->feed.wanted]);
+}
+
+static void release_frames(QualityContext *s)
+{
+    ff_quality_ring_uninit(&s->ring);
+    ff_quality_feed_uninit(&s->feed);
+}
+
+/** Ends the output, or fails once the frames already passed on have been taken. */
+static int deliver_verdict(AVFilterContext *ctx)
+{
+    const QualityContext *s = ctx->priv;
+    AVFilterLink *outlink   = ctx->outputs[0];
+    const int closed        = ff_outlink_get_status(outlink);
+    const int verdict       = ff_quality_siblings_verdict(ctx);
+
+    if (!verdict && !closed)
+        ff_outlink_set_status(outlink, AVERROR_EOF, s->feed.end_pts);
+    if (!verdict || (!closed && !ff_outlink_frame_wanted(outlink)))
+        return 0;
+    ff_quality_siblings_settle(ctx);
+    return verdict;
+}
+
+/* This cannot be left to uninit(), which has no way to fail. */
+static int finish(AVFilterContext *ctx)
+{
+    QualityContext *s = ctx->priv;
+    int ret;
+
+    release_frames(s);
+    for (int i = 0; i < QUALITY_NB_INPUTS; i++)
+        ff_inlink_set_status(ctx->inputs[i], AVERROR_EOF);
+
+    ret = ff_quality_report_close(&s->report, 1);
+    ff_quality_summary_print(&s->report, &s->feed.pairing, 1);
+    s->verdict  = ret < 0 ? ret : ff_quality_summary_judge(&s->report);
+    s->finished = 1;
+    return deliver_verdict(ctx);
+}
+
+static int step(AVFilterContext *ctx)
+{
+    QualityContext *s     = ctx->priv;
+    AVFilterLink *outlink = ctx->outputs[0];
+    int ret;
+
+    if (s->finished)
+        return deliver_verdict(ctx);
+    if (ff_outlink_get_status(outlink))
+        return finish(ctx);
+
+    if ((ret = fill_ring(ctx)) < 0)
+        return ret;
+    if ((ret = output_frame(ctx, ret)) != AVERROR(EAGAIN))
+        return ret;
+
+    if (s->feed.ended) {
+        s->report.counts = s->feed.pairing.counts;
+        return finish(ctx);
+    }
+    if (ff_outlink_frame_wanted(outlink))
+        request_frame(ctx);
+    return 0;
+}
+
+int ff_quality_activate(AVFilterContext *ctx)
+{
+    QualityContext *s = ctx->priv;
+
+    if (!s->error)
+        s->error = step(ctx);
+    return s->error;
+}
+
+/**
+ * When an input changes, ffmpeg frees the graph with the frames that wait in it and builds a new
+ * one, which would pair the wrong frames and overwrite the log. It asks with "rebuild" first.
+ */
+int ff_quality_process_command(AVFilterContext *ctx, const char *command,
+                               av_unused const char *argument, av_unused char *response,
+                               av_unused int response_size, av_unused int flags)
+{
+    QualityContext *s = ctx->priv;
+
+    if (strcmp(command, "rebuild"))
+        return AVERROR(ENOSYS);
+
+    av_log(ctx, AV_LOG_ERROR,
+           "An input changes its size, format or tags in mid-stream, and scoring cannot go on in a "
+           "rebuilt filter graph. Put -reinit_filter 0 before each -i%s.\n",
+           s->backend->hw_format == AV_PIX_FMT_NONE
+               ? ""
+               : ", decode in software and use the quality filter");
+    return s->error = AVERROR_INPUT_CHANGED;
+}
+
+av_cold void ff_quality_uninit(AVFilterContext *ctx)
+{
+    QualityContext *s     = ctx->priv;
+    const int interrupted = !s->finished && !s->error && s->feed.pairing.tracks[QUALITY_DISTORTED].count;
+
+    release_frames(s);
+    ff_quality_report_close(&s->report, 0);
+    if (interrupted)
+        ff_quality_summary_print(&s->report, &s->feed.pairing, 0);
+    if ((interrupted && ff_quality_summary_has_demands(&s->report)) || (s->verdict && !s->error))
+        av_log(ctx, AV_LOG_ERROR,
+               "The min_* thresholds and strict were not enforced: the run was stopped in a way "
+               "that leaves a filter no way to fail. Limit a run with -t or trim, not -frames.\n");
+    ff_quality_report_uninit(&s->report);
+}

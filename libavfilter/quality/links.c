@@ -1,0 +1,114 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Format negotiation, arranged so that nothing is converted on the way in.
+ */
+
+#include "libavutil/avstring.h"
+#include "libavutil/pixdesc.h"
+
+#include "libavfilter/formats.h"
+
+#include "quality.h"
+#include "siblings.h"
+
+/** Makes a new list serve an input and, unless it is NULL, the output. */
+static int offer(AVFilterFormats *list, AVFilterFormats **input, AVFilterFormats **output)
+{
+    const int ret = ff_formats_ref(list, input);
+
+    return ret < 0 || !output ? ret : ff_formats_ref(list, output);
+}
+
+/* Each input takes anything, so that what cannot be scored is refused by name, not converted. */
+av_cold int ff_quality_query_formats(av_unused const AVFilterContext *ctx,
+                                     AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig **cfg_out)
+{
+    for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
+        AVFilterFormatsConfig *in  = cfg_in[i];
+        AVFilterFormatsConfig *out = i == QUALITY_DISTORTED ? cfg_out[0] : NULL;
+        int ret;
+
+#define OFFER(list, member) offer(list, &in->member, out ? &out->member : NULL)
+        if ((ret = OFFER(ff_all_formats(AVMEDIA_TYPE_VIDEO), formats)) < 0 ||
+            (ret = OFFER(ff_all_color_spaces(), color_spaces)) < 0 ||
+            (ret = OFFER(ff_all_color_ranges(), color_ranges)) < 0 ||
+            (ret = OFFER(ff_all_alpha_modes(), alpha_modes)) < 0)
+            return ret;
+    }
+    return 0;
+}
+
+static av_cold int config_input(AVFilterLink *inlink)
+{
+    AVFilterContext *ctx               = inlink->dst;
+    const QualityContext *s            = ctx->priv;
+    const enum AVPixelFormat hw_format = s->backend->hw_format;
+    const AVPixFmtDescriptor *desc     = av_pix_fmt_desc_get(inlink->format);
+
+    if (hw_format == AV_PIX_FMT_NONE && desc->flags & AV_PIX_FMT_FLAG_HWACCEL) {
+        av_log(ctx, AV_LOG_ERROR,
+               "The %s input has %s frames, but this filter scores software frames. "
+               "Use quality_cuda or quality_vulkan on their own frames, or add hwdownload.\n",
+               inlink->dstpad->name, desc->name);
+        return AVERROR(EINVAL);
+    }
+    if (hw_format != AV_PIX_FMT_NONE && inlink->format != hw_format) {
+        const char *device = av_get_pix_fmt_name(hw_format);
+
+        av_log(ctx, AV_LOG_ERROR,
+               "The %s input has %s frames, but this filter scores %s frames. Put -hwaccel %s "
+               "-hwaccel_output_format %s before that input or, if the device cannot decode it, "
+               "add hwupload%s.\n",
+               inlink->dstpad->name, desc->name, device, device, device,
+               hw_format == AV_PIX_FMT_CUDA ? "_cuda" : "");
+        return AVERROR(EINVAL);
+    }
+    /* Negotiation follows the order in which filters were written, so it can settle the output
+     * first, and then meets the demands of a later filter by converting our input. */
+    if (av_strstart(inlink->src->name, "auto_scale", NULL)) {
+        av_log(ctx, AV_LOG_ERROR,
+               "The %s input would be converted to %s before scoring, to suit a later filter. "
+               "Add scale after this filter, so that the conversion happens there.\n",
+               inlink->dstpad->name, desc->name);
+        return AVERROR(EINVAL);
+    }
+    return 0;
+}
+
+/* The output inherits the distorted input's properties, its hardware frames context included. */
+static av_cold int config_output(AVFilterLink *outlink)
+{
+    AVFilterContext *ctx = outlink->src;
+    QualityContext *s    = ctx->priv;
+
+    ff_quality_options_explain(ctx);
+    ff_quality_feed_init(&s->feed, ctx, s->backend, &s->params, &s->options);
+    return ff_quality_siblings_check_logs(ctx);
+}
+
+const AVFilterPad ff_quality_inputs[QUALITY_NB_INPUTS] = {
+    { .name = "distorted", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_input },
+    { .name = "reference", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_input },
+};
+
+const AVFilterPad ff_quality_outputs[1] = {
+    { .name = "default", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_output },
+};

@@ -1,0 +1,422 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#include <math.h>
+
+#include "libavutil/avutil.h"
+#include "libavutil/common.h"
+#include "libavutil/log.h"
+#include "libavutil/mathematics.h"
+
+#include "number.h"
+#include "pairing.h"
+
+/** Matroska, the coarsest common container, rounds times to milliseconds. */
+#define TIME_TOLERANCE (AV_TIME_BASE / 1000)
+/** What rounding to AV_TIME_BASE can add to a difference of differences. */
+#define TIME_ROUNDING 4
+/** Sums and differences of a few times below this cannot overflow. */
+#define TIME_LIMIT (INT64_MAX / 8)
+/** Joins 2997/100 to 30000/1001, but not to 30. */
+#define RATE_TOLERANCE 1e-4
+/** Surplus reference frames after which a user may wonder why the run goes on. */
+#define LONG_TAIL 1000
+
+/** Returned by helpers that need no further frame. */
+#define READY QUALITY_DECIDED
+
+static QualityStamp *stamp(QualityPairing *p, enum QualityInput input, int64_t index)
+{
+    return &p->tracks[input].stamps[index % QUALITY_WINDOW];
+}
+
+static int has(const QualityPairing *p, enum QualityInput input, int64_t index)
+{
+    return index < p->tracks[input].count;
+}
+
+/** Whether it is still open if a frame exists. */
+static int awaits(const QualityPairing *p, enum QualityInput input, int64_t index)
+{
+    return !has(p, input, index) && !p->tracks[input].ended;
+}
+
+static int timed(const QualityPairing *p, const QualityStamp *a, const QualityStamp *b)
+{
+    return !p->in_order && a->time != AV_NOPTS_VALUE && b->time != AV_NOPTS_VALUE;
+}
+
+void ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *config)
+{
+    const AVRational *rates = config->rates;
+    double ratio            = 0;
+
+    *p = (QualityPairing){ .config = *config, .in_order = config->sync == QUALITY_SYNC_INDEX };
+
+    for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
+        QualityTrack *track = &p->tracks[i];
+
+        track->skip   = FFMAX(i == QUALITY_REFERENCE ? config->offset : -config->offset, 0);
+        track->latest = AV_NOPTS_VALUE;
+        if (rates[i].num > 0 && rates[i].den > 0)
+            track->period = av_rescale(AV_TIME_BASE, rates[i].den, rates[i].num);
+    }
+    p->cursor = p->tracks[QUALITY_REFERENCE].oldest = p->tracks[QUALITY_REFERENCE].skip;
+
+    if (p->tracks[QUALITY_DISTORTED].period && p->tracks[QUALITY_REFERENCE].period)
+        ratio = av_q2d(rates[QUALITY_REFERENCE]) / av_q2d(rates[QUALITY_DISTORTED]);
+    p->rates_may_differ = config->sync == QUALITY_SYNC_START && fabs(ratio - 1) > RATE_TOLERANCE;
+    /* ffmpeg -r keeps pictures that are up to 1.1 output frames and one input frame old. */
+    p->reach = (int)av_clipd(ceil(1.1 * ratio + 1.5), QUALITY_MIN_REACH, QUALITY_MAX_REACH);
+}
+
+static int handle_step_back(QualityPairing *p, enum QualityInput input, int64_t index)
+{
+    av_log(p->config.log_ctx, p->by_content ? AV_LOG_ERROR : AV_LOG_WARNING,
+           "The timestamps of the %s input step back at frame %" PRId64 "; %s.\n",
+           input == QUALITY_DISTORTED ? "distorted" : "reference", index,
+           p->by_content ? "with differing frame rates, the frames cannot be paired. Make the "
+                           "timestamps rise, with setpts=N/FRAME_RATE/TB for example"
+                         : "from there on, frames are paired in order");
+    p->in_order = 1;
+    return p->by_content ? AVERROR_INVALIDDATA : 0;
+}
+
+int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t time,
+                            int64_t duration)
+{
+    QualityTrack *track = &p->tracks[input];
+    const int64_t index = track->count++;
+    QualityStamp *added = stamp(p, input, index);
+
+    *added = (QualityStamp){
+        .pushed_time = time,
+        .time        = AV_NOPTS_VALUE,
+        .duration    = duration > 0 && duration < TIME_LIMIT ? duration : track->period,
+    };
+    if (time <= -TIME_LIMIT || time >= TIME_LIMIT)
+        time = AV_NOPTS_VALUE;
+    if (index == track->skip && p->config.sync == QUALITY_SYNC_START)
+        track->origin = time;
+    if (index < track->skip || p->in_order || track->origin == AV_NOPTS_VALUE)
+        return 0;
+
+    if (time == AV_NOPTS_VALUE) {
+        /* Order says little where the rates differ; a guess is enough to centre the search. */
+        const QualityStamp *previous = stamp(p, input, FFMAX(index - 1, 0));
+
+        if (p->by_content && previous->time != AV_NOPTS_VALUE && previous->time < TIME_LIMIT)
+            added->time = previous->time + previous->duration;
+        return 0;
+    }
+
+    added->time = time - track->origin;
+    if (track->latest != AV_NOPTS_VALUE) {
+        if (added->time < track->latest)
+            return handle_step_back(p, input, index);
+        if (!added->duration)
+            added->duration = added->time - track->latest;
+    }
+    track->latest = added->time;
+    return 0;
+}
+
+void ff_quality_pairing_end(QualityPairing *p, enum QualityInput input)
+{
+    p->tracks[input].ended = 1;
+}
+
+/** Whether a frame that is the given time ahead of its picture starts after a reference frame. */
+static int is_after(const QualityStamp *distorted, const QualityStamp *reference, int64_t lag)
+{
+    const int64_t margin = FFMIN(distorted->duration, reference->duration) / 2;
+
+    return distorted->time - lag - reference->time >
+           FFMAX(reference->duration - margin, TIME_TOLERANCE);
+}
+
+static int is_before(const QualityStamp *distorted, const QualityStamp *reference)
+{
+    return reference->time - distorted->time > FFMAX(reference->duration / 2, TIME_TOLERANCE);
+}
+
+/** Whether the frame at the cursor, judged alone, is too early for a distorted frame. */
+static int cursor_is_spent(QualityPairing *p, const QualityStamp *distorted)
+{
+    const QualityStamp *current = stamp(p, QUALITY_REFERENCE, p->cursor);
+
+    return timed(p, distorted, current) ? is_after(distorted, current, 0) : p->cursor_taken;
+}
+
+static int next_is_nearer(QualityPairing *p, const QualityStamp *distorted)
+{
+    const QualityStamp *current = stamp(p, QUALITY_REFERENCE, p->cursor);
+    const QualityStamp *next    = stamp(p, QUALITY_REFERENCE, p->cursor + 1);
+
+    if (!timed(p, distorted, current) || !timed(p, distorted, next))
+        return cursor_is_spent(p, distorted);
+    /* Frames with equal timestamps are used in turn. */
+    if (next->time == current->time)
+        return p->cursor_taken || is_after(distorted, current, 0);
+    return FFABS(next->time - distorted->time) + TIME_ROUNDING <
+           FFABS(current->time - distorted->time);
+}
+
+/** Moves the cursor to the reference frame that is nearest in time, or next in order. */
+static int seek(QualityPairing *p, const QualityStamp *distorted)
+{
+    QualityTrack *track = &p->tracks[QUALITY_REFERENCE];
+
+    while (1) {
+        const QualityStamp *current = stamp(p, QUALITY_REFERENCE, p->cursor);
+
+        /* No later frame can be nearer, so none is waited for. */
+        if (!p->cursor_taken && (!timed(p, distorted, current) || current->time >= distorted->time))
+            return READY;
+        if (awaits(p, QUALITY_REFERENCE, p->cursor + 1))
+            return QUALITY_NEED_REFERENCE;
+        if (!has(p, QUALITY_REFERENCE, p->cursor + 1) || !next_is_nearer(p, distorted))
+            return READY;
+
+        p->cursor++;
+        p->cursor_taken = 0;
+        track->oldest   = FFMAX(track->oldest, p->cursor - (p->by_content ? p->reach : 1));
+    }
+}
+
+/**
+ * The rate that a container declares for variable-rate video is a guess, so the rates count as
+ * different only once the next frames of the inputs no longer fall on the same time.
+ */
+static int compare_rates(QualityPairing *p)
+{
+    const QualityStamp *distorted = stamp(p, QUALITY_DISTORTED, p->next + 1);
+    const QualityStamp *reference = stamp(p, QUALITY_REFERENCE, p->cursor + 1);
+
+    if (!p->rates_may_differ || p->by_content || p->in_order)
+        return READY;
+    if (awaits(p, QUALITY_DISTORTED, p->next + 1))
+        return QUALITY_NEED_DISTORTED;
+    if (awaits(p, QUALITY_REFERENCE, p->cursor + 1))
+        return QUALITY_NEED_REFERENCE;
+
+    p->by_content = has(p, QUALITY_DISTORTED, p->next + 1) &&
+                    has(p, QUALITY_REFERENCE, p->cursor + 1) && timed(p, distorted, reference) &&
+                    FFABS(distorted->time - reference->time) > TIME_TOLERANCE;
+    return READY;
+}
+
+static int refuse_drift(const QualityPairing *p)
+{
+    av_log(p->config.log_ctx, AV_LOG_ERROR,
+           "The pictures drift away from their timestamps: the distorted input claims %.5g fps "
+           "and the reference %.5g fps, but one is not a rate conversion of the other. If they "
+           "hold the same frames, set sync=index, or put -framerate with the true rate before a "
+           "raw input. sync=pts trusts the timestamps.\n",
+           av_q2d(p->config.rates[QUALITY_DISTORTED]), av_q2d(p->config.rates[QUALITY_REFERENCE]));
+    return AVERROR_INVALIDDATA;
+}
+
+/** Finds the closest picture at the given positions around the cursor; ties go by time. */
+static int find_closest(QualityPairing *p, int first, int last, int64_t *found)
+{
+    const QualityTrack *track = &p->tracks[QUALITY_REFERENCE];
+    double distances[2 * QUALITY_MAX_REACH + 1];
+    QualitySearch search = {
+        .distances = distances + QUALITY_MAX_REACH,
+        .first     = (int)FFMAX(first, track->oldest - p->cursor),
+        .last      = (int)FFMIN(last, track->count - 1 - p->cursor),
+        .reach     = p->reach,
+        .in_order  = p->next + p->config.offset - p->cursor,
+    };
+    const int ret = p->config.measure(p->config.opaque, p->next, p->cursor + search.first,
+                                      search.last - search.first + 1,
+                                      distances + QUALITY_MAX_REACH + search.first);
+
+    if (ret < 0)
+        return ret;
+    for (int i = search.first; i <= search.last; i++) {
+        const double distance = search.distances[i], least = search.distances[search.best];
+
+        if (distance < least || (distance == least && FFABS(i) < FFABS(search.best)))
+            search.best = i;
+    }
+    *found = p->cursor + search.best;
+    return p->by_content && ff_quality_drift_update(&p->drift, &search) ? refuse_drift(p) : READY;
+}
+
+static int choose_by_content(QualityPairing *p, const QualityStamp *distorted, int64_t *chosen)
+{
+    const QualityStamp *nearest = stamp(p, QUALITY_REFERENCE, p->cursor);
+    const int64_t lag           = FFMAX3(p->lags[0], p->lags[1], 0);
+    int past_end, ret;
+
+    if (awaits(p, QUALITY_REFERENCE, p->cursor + p->reach))
+        return QUALITY_NEED_REFERENCE;
+
+    /* A conversion that lags shows the reference's last pictures after the reference has ended. */
+    past_end = !has(p, QUALITY_REFERENCE, p->cursor + 1) && cursor_is_spent(p, distorted);
+    if (past_end &&
+        (nearest->paired || !timed(p, distorted, nearest) || is_after(distorted, nearest, lag)))
+        return READY;
+
+    if ((ret = find_closest(p, -p->reach, p->reach, chosen)) < 0)
+        return ret;
+    if (timed(p, distorted, stamp(p, QUALITY_REFERENCE, *chosen))) {
+        p->lags[1] = p->lags[0];
+        p->lags[0] = distorted->time - stamp(p, QUALITY_REFERENCE, *chosen)->time;
+    }
+    return READY;
+}
+
+/** Leaves *chosen alone if no reference frame belongs to the distorted one. */
+static int choose(QualityPairing *p, const QualityStamp *distorted, int64_t *chosen)
+{
+    const QualityStamp *nearest;
+    int ret;
+
+    if (!has(p, QUALITY_REFERENCE, p->cursor))
+        return awaits(p, QUALITY_REFERENCE, p->cursor) ? QUALITY_NEED_REFERENCE : READY;
+    if ((ret = seek(p, distorted)) != READY || (ret = compare_rates(p)) != READY)
+        return ret;
+    if (p->by_content)
+        return choose_by_content(p, distorted, chosen);
+
+    nearest = stamp(p, QUALITY_REFERENCE, p->cursor);
+    if (!has(p, QUALITY_REFERENCE, p->cursor + 1) && cursor_is_spent(p, distorted))
+        return READY;
+    if (timed(p, distorted, nearest) && is_before(distorted, nearest) &&
+        p->cursor == p->tracks[QUALITY_REFERENCE].skip)
+        return READY;
+
+    /* Where a variable-rate reference pauses, a constant-rate copy goes on showing the earlier
+     * picture, even when the later one has become the nearest. */
+    if (p->config.sync == QUALITY_SYNC_START && timed(p, distorted, nearest) &&
+        nearest->time - distorted->time > distorted->duration / 2 + TIME_TOLERANCE)
+        return find_closest(p, -1, 0, chosen);
+
+    *chosen = p->cursor;
+    return READY;
+}
+
+static void announce_start(const QualityPairing *p)
+{
+    const int64_t distorted = p->tracks[QUALITY_DISTORTED].origin;
+    const int64_t reference = p->tracks[QUALITY_REFERENCE].origin;
+
+    if (distorted != AV_NOPTS_VALUE && reference != AV_NOPTS_VALUE &&
+        FFABS(distorted - reference) > TIME_TOLERANCE)
+        av_log(p->config.log_ctx, AV_LOG_WARNING,
+               "The starts were aligned: the distorted input begins at %s s, the reference at "
+               "%s s. If one lacks leading frames, use offset or sync=pts.\n",
+               ff_quality_fixed(distorted, 6).text, ff_quality_fixed(reference, 6).text);
+}
+
+static void count_frames(QualityPairing *p, enum QualityInput input, int64_t frames)
+{
+    p->counts.frames[input]  = FFMAX(p->counts.frames[input], frames);
+    p->counts.skipped[input] = FFMIN(p->counts.frames[input], p->tracks[input].skip);
+}
+
+static void count_pair(QualityPairing *p, const QualityStamp *distorted, int64_t index)
+{
+    QualityStamp *reference = stamp(p, QUALITY_REFERENCE, index);
+
+    if (!p->counts.pairs++)
+        announce_start(p);
+    p->counts.repeated += reference->paired;
+    p->counts.moved    += index != p->cursor;
+    p->counts.in_order += !timed(p, distorted, reference);
+    count_frames(p, QUALITY_REFERENCE, index + 1);
+    reference->paired = p->cursor_taken = 1;
+}
+
+static int conclude(QualityPairing *p)
+{
+    const QualityTrack *distorted = &p->tracks[QUALITY_DISTORTED];
+    const QualityTrack *reference = &p->tracks[QUALITY_REFERENCE];
+
+    for (int i = 0; i < QUALITY_NB_INPUTS; i++)
+        count_frames(p, i, p->tracks[i].count);
+    if (distorted->ended && reference->ended &&
+        distorted->count - distorted->skip == reference->count - reference->skip &&
+        ff_quality_drift_with_equal_counts(&p->drift))
+        return refuse_drift(p);
+    return QUALITY_ENDED;
+}
+
+/** Reads the rest of the reference; under shortest, only enough to know if there is a rest. */
+static int count_tail(QualityPairing *p)
+{
+    QualityTrack *track = &p->tracks[QUALITY_REFERENCE];
+    const int64_t tail  = track->count - FFMAX(p->counts.frames[QUALITY_REFERENCE], track->skip);
+
+    if (track->ended || (p->config.shortest && tail > 0))
+        return conclude(p);
+    if (tail == LONG_TAIL && track->oldest < track->count)
+        av_log(p->config.log_ctx, AV_LOG_INFO,
+               "The distorted input has ended. Counting the rest of the reference, "
+               "which shortest=1 would skip.\n");
+    track->oldest = FFMAX(track->oldest, track->count);
+    return QUALITY_NEED_REFERENCE;
+}
+
+int ff_quality_pairing_is_counting(const QualityPairing *p)
+{
+    return p->tracks[QUALITY_DISTORTED].ended && !has(p, QUALITY_DISTORTED, p->next);
+}
+
+int ff_quality_pairing_next(QualityPairing *p, QualityPair *pair)
+{
+    const QualityStamp *distorted = stamp(p, QUALITY_DISTORTED, p->next);
+    int64_t chosen                = -1;
+
+    if (ff_quality_pairing_is_counting(p))
+        return count_tail(p);
+    if (!has(p, QUALITY_DISTORTED, p->next))
+        return QUALITY_NEED_DISTORTED;
+
+    if (p->next >= p->tracks[QUALITY_DISTORTED].skip) {
+        const int ret = choose(p, distorted, &chosen);
+
+        if (ret != READY)
+            return ret;
+        if (chosen >= 0)
+            count_pair(p, distorted, chosen);
+        else if (p->config.shortest && p->tracks[QUALITY_REFERENCE].ended &&
+                 !has(p, QUALITY_REFERENCE, p->cursor + 1))
+            return conclude(p);
+    }
+
+    count_frames(p, QUALITY_DISTORTED, p->next + 1);
+    *pair = (QualityPair){
+        .index  = { p->next, chosen },
+        .time   = { distorted->pushed_time,
+                    chosen < 0 ? AV_NOPTS_VALUE : stamp(p, QUALITY_REFERENCE, chosen)->pushed_time },
+        .counts = p->counts,
+    };
+    p->tracks[QUALITY_DISTORTED].oldest = ++p->next;
+    return QUALITY_DECIDED;
+}
+
+int64_t ff_quality_unpaired(const QualityCounts *counts, enum QualityInput input)
+{
+    const int64_t paired = counts->pairs - (input == QUALITY_REFERENCE ? counts->repeated : 0);
+
+    return counts->frames[input] - counts->skipped[input] - paired;
+}

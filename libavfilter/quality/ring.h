@@ -1,0 +1,78 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * The frames in flight on a back end, in order.
+ */
+
+#ifndef AVFILTER_QUALITY_RING_H
+#define AVFILTER_QUALITY_RING_H
+
+#include "backend.h"
+#include "pairing.h"
+
+/** A distorted frame and, if it is to be scored, its reference. It owns both. */
+typedef struct QualityJob {
+    AVFrame *frames[QUALITY_NB_INPUTS];
+    QualityPair pair;
+} QualityJob;
+
+typedef struct QualityRing {
+    AVFilterContext *ctx;
+    const QualityBackend *backend;
+    QualityParams params;
+
+    /* Made for the first pair, and again when the pictures change shape or device. */
+    QualitySetup setup;
+    QualityScorer *scorer;
+    QualityLayout layouts[QUALITY_NB_INPUTS];
+    const void *devices[QUALITY_NB_INPUTS];
+
+    QualityJob jobs[QUALITY_MAX_SLOTS]; ///< by slot
+    int oldest, count;
+} QualityRing;
+
+void ff_quality_job_free(QualityJob *job);
+
+void ff_quality_ring_init(QualityRing *ring, AVFilterContext *ctx, const QualityBackend *backend,
+                          const QualityParams *params);
+
+static inline int ff_quality_ring_is_full(const QualityRing *ring)
+{
+    return ring->count == ring->backend->nb_slots;
+}
+
+/**
+ * Starts on a job. The ring takes its frames, or leaves them for the caller to free on failure.
+ *
+ * @return 1 if ring->setup is new, else 0; AVERROR(EAGAIN) if a job must be collected first
+ */
+int ff_quality_ring_submit(QualityRing *ring, QualityJob *job);
+
+/**
+ * Hands back the oldest job and, if it has a reference, its sums, which ring->setup explains.
+ *
+ * @return AVERROR(EAGAIN) if there is none, or if it is not done and wait is 0
+ */
+int ff_quality_ring_collect(QualityRing *ring, int wait, QualityJob *job, QualitySums *sums);
+
+/** Drops the jobs in flight. Accepts a zeroed ring, and may be called twice. */
+void ff_quality_ring_uninit(QualityRing *ring);
+
+#endif /* AVFILTER_QUALITY_RING_H */
