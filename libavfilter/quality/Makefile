@@ -1,6 +1,6 @@
 clean::
 	$(RM) $(CLEANSUFFIXES:%=libavfilter/quality/%) $(CLEANSUFFIXES:%=libavfilter/quality/cpu/%) \
-              $(CLEANSUFFIXES:%=libavfilter/quality/kernels/%)
+              $(CLEANSUFFIXES:%=libavfilter/quality/kernels/%) $(CLEANSUFFIXES:%=libavfilter/quality/vulkan/%)
 
 # Frame flow, pairing and reports
 QUALITY_OBJS  = quality/drift.o quality/feed.o quality/flow.o quality/links.o quality/log.o \
@@ -27,7 +27,9 @@ libavfilter/quality/cpu/avx512.o: CFLAGS += -mavx512bw -mavx512cd -mavx512dq -ma
 QUALITY_CUDA_OBJS = vf_quality_cuda.o quality/cuda_api.o cuda/load_helper.o
 
 # The Vulkan back end
-QUALITY_VULKAN_OBJS = vf_quality_vulkan.o vulkan.o
+QUALITY_VULKAN_OBJS = vf_quality_vulkan.o quality/vulkan/commands.o quality/vulkan/device.o \
+                      quality/vulkan/images.o quality/vulkan/pipelines.o                    \
+                      quality/vulkan/runner.o quality/vulkan/self_test.o vulkan.o
 
 # file.variant, as in QUALITY_KERNELS of plan.h
 QUALITY_KERNELS = psnr.u8 psnr.u16 psnr_hvs.u8 psnr_hvs.u16 psnr_hvs.wide \
@@ -61,7 +63,8 @@ QUALITY_GLSLCFLAGS = $(filter-out -g -gVS,$(GLSLCFLAGS)) \
 QUALITY_GLSL_INCLUDE = \#extension GL_GOOGLE_include_directive : require
 
 QUALITY_KERNEL_HEADERS = $(wildcard $(addprefix $(SRC_PATH)/libavfilter/quality/, \
-                             portable.h kernel_args.h *_math.h kernels/*.h kernels/*.cuh shaders/*.glsl))
+                             portable.h kernel_args.h *_math.h kernels/*.h kernels/*.cuh \
+                             shaders/*.glsl vulkan/shader_args.h))
 
 # $(1) is file.variant
 QUALITY_VARIANT_FLAGS = -DVARIANT$(subst .,_,$(suffix $(1))) -DKERNEL_NAME=quality_$(subst .,_,$(1))

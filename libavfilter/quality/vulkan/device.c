@@ -1,0 +1,118 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#include <stdio.h>
+
+#include "libavfilter/quality/kernel_args.h"
+
+#include "device.h"
+
+#define SHARED_MEMORY      (32 * 1024)
+#define WIDE_SHARED_MEMORY (48 * 1024)
+
+/** Returns the name of a feature that the device lacks, or NULL. */
+static av_cold const char *missing_feature(const QualityVkDevice *device)
+{
+    const FFVulkanContext *vk = &device->vk;
+
+    if (vk->props.properties.apiVersion < VK_API_VERSION_1_3)
+        return "Vulkan 1.3";
+    if (!device->queues)
+        return "a compute queue";
+    if (!vk->hwctx->device_features.features.shaderInt64)
+        return "shaderInt64";
+    if (!(vk->props_11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT))
+        return "subgroup arithmetic (VK_SUBGROUP_FEATURE_ARITHMETIC_BIT)";
+    if (vk->props.properties.limits.maxComputeSharedMemorySize < SHARED_MEMORY)
+        return "32 KiB of shared memory (maxComputeSharedMemorySize)";
+    return NULL;
+}
+
+static av_cold int allows_wide_groups(const VkPhysicalDeviceLimits *limits)
+{
+    return limits->maxComputeSharedMemorySize >= WIDE_SHARED_MEMORY &&
+           limits->maxComputeWorkGroupInvocations >= QUALITY_WIDE_GROUP &&
+           limits->maxComputeWorkGroupSize[0] >= QUALITY_WIDE_GROUP;
+}
+
+av_cold int ff_quality_vk_device_init(QualityVkDevice *device, AVFilterContext *filter,
+                                      const AVFrame *frame)
+{
+    const AVHWFramesContext *frames         = (AVHWFramesContext *)frame->hw_frames_ctx->data;
+    const VkPhysicalDeviceProperties *props = &device->vk.props.properties;
+    const char *missing;
+    int ret;
+
+    device->filter = filter;
+    if ((ret = ff_vk_init(&device->vk, filter, frames->device_ref, NULL)) < 0)
+        return ret;
+
+    snprintf(device->name, sizeof(device->name), "%.250s (driver %.250s %.250s)", props->deviceName,
+             device->vk.driver_props.driverName, device->vk.driver_props.driverInfo);
+    device->queues        = ff_vk_qf_find(&device->vk, VK_QUEUE_COMPUTE_BIT, 0);
+    device->strip_threads = allows_wide_groups(&props->limits) ? QUALITY_WIDE_GROUP : QUALITY_GROUP;
+
+    if ((missing = missing_feature(device))) {
+        av_log(filter, AV_LOG_ERROR, "%s lacks %s, which this filter needs.\n", device->name,
+               missing);
+        return AVERROR(ENOSYS);
+    }
+    av_log(filter, AV_LOG_VERBOSE, "Using %s: subgroups of %u, strips of %d threads\n",
+           device->name, device->vk.props_11.subgroupSize, device->strip_threads);
+    return 0;
+}
+
+av_cold void ff_quality_vk_device_uninit(QualityVkDevice *device)
+{
+    ff_vk_uninit(&device->vk);
+}
+
+int ff_quality_vk_check_frame(const QualityVkDevice *device, const AVFrame *frame)
+{
+    const AVHWFramesContext *frames     = (AVHWFramesContext *)frame->hw_frames_ctx->data;
+    const AVVulkanDeviceContext *holder = frames->device_ctx->hwctx;
+    const AVVulkanFramesContext *images = frames->hwctx;
+
+    if (holder->act_dev != device->vk.hwctx->act_dev) {
+        av_log(device->filter, AV_LOG_ERROR,
+               "The frames are on two Vulkan devices. Create one with -init_hw_device vulkan=gpu, "
+               "and give it to each input with -hwaccel_device gpu or, for hwupload, with "
+               "-filter_hw_device gpu.\n");
+        return AVERROR(EINVAL);
+    }
+    if (!(images->usage & VK_IMAGE_USAGE_SAMPLED_BIT) ||
+        !(images->img_flags & VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT)) {
+        av_log(device->filter, AV_LOG_ERROR,
+               "The frames' images need VK_IMAGE_USAGE_SAMPLED_BIT and "
+               "VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT.\n");
+        return AVERROR(EINVAL);
+    }
+    return 0;
+}
+
+int ff_quality_vk_check(const QualityVkDevice *device, VkResult result, const char *action)
+{
+    if (result == VK_SUCCESS)
+        return 0;
+
+    av_log(device->filter, AV_LOG_ERROR, "Could not %s on %s: %s\n", action, device->name,
+           ff_vk_ret2str(result));
+    return result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY
+               ? AVERROR(ENOMEM)
+               : AVERROR_EXTERNAL;
+}

@@ -1,0 +1,182 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#include "config.h"
+
+#if CONFIG_SHADER_COMPRESSION
+#include "libavutil/zlib_utils.h"
+#endif
+
+#include "libavfilter/filters.h"
+
+#include "pipelines.h"
+
+#define X(name)                                                                                    \
+    extern const unsigned char ff_quality_##name##_spv_data[];                                     \
+    extern const unsigned int ff_quality_##name##_spv_len;
+QUALITY_KERNELS(X)
+#undef X
+
+static const struct {
+    const unsigned char *data;
+    const unsigned int *size;
+} shaders[QUALITY_NB_KERNELS] = {
+#define X(name) { ff_quality_##name##_spv_data, &ff_quality_##name##_spv_len },
+    QUALITY_KERNELS(X)
+#undef X
+};
+
+#define BINDING(name, type, count)                                                                 \
+    [QUALITY_VK_BINDING_##name] = { .binding         = QUALITY_VK_BINDING_##name,                  \
+                                    .descriptorType  = VK_DESCRIPTOR_TYPE_##type,                  \
+                                    .descriptorCount = (count),                                    \
+                                    .stageFlags      = VK_SHADER_STAGE_COMPUTE_BIT }
+
+const VkDescriptorSetLayoutBinding ff_quality_vk_bindings[QUALITY_VK_NB_BINDINGS] = {
+    BINDING(SOURCES, SAMPLED_IMAGE, QUALITY_NB_INPUTS),
+    BINDING(TARGET, STORAGE_IMAGE, 1),
+    BINDING(SCRATCH, STORAGE_BUFFER, 1),
+    BINDING(TABLES, STORAGE_BUFFER, 1),
+    BINDING(SUMS, STORAGE_BUFFER, 1),
+};
+
+typedef struct Compilation {
+    QualityVkDevice *device;
+    QualityVkPipelines *pipelines;
+    uint32_t threads[QUALITY_NB_KERNELS]; ///< 0 for the kernels that are not wanted
+} Compilation;
+
+av_cold int ff_quality_vk_pipelines_init(QualityVkDevice *device, QualityVkPipelines *pipelines)
+{
+    const FFVulkanFunctions *vk        = &device->vk.vkfn;
+    const AVVulkanDeviceContext *hwctx = device->vk.hwctx;
+
+    const VkDescriptorSetLayoutCreateInfo set_info = {
+        .sType        = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .bindingCount = QUALITY_VK_NB_BINDINGS,
+        .pBindings    = ff_quality_vk_bindings,
+    };
+    const VkPushConstantRange constants = {
+        .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
+        .size       = sizeof(QualityVkPushConstants),
+    };
+    const VkPipelineLayoutCreateInfo info = {
+        .sType                  = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .setLayoutCount         = 1,
+        .pSetLayouts            = &pipelines->set_layout,
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges    = &constants,
+    };
+    VkResult result = vk->CreateDescriptorSetLayout(hwctx->act_dev, &set_info, hwctx->alloc,
+                                                    &pipelines->set_layout);
+
+    if (result == VK_SUCCESS)
+        result = vk->CreatePipelineLayout(hwctx->act_dev, &info, hwctx->alloc, &pipelines->layout);
+    return ff_quality_vk_check(device, result, "create the pipeline layout");
+}
+
+static av_cold int compile(const Compilation *c, int kernel, const uint8_t *code, size_t size)
+{
+    const FFVulkanFunctions *vk        = &c->device->vk.vkfn;
+    const AVVulkanDeviceContext *hwctx = c->device->vk.hwctx;
+
+    const VkShaderModuleCreateInfo module_info = {
+        .sType    = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+        .codeSize = size,
+        .pCode    = (const uint32_t *)code,
+    };
+    const VkSpecializationMapEntry threads = {
+        .constantID = QUALITY_VK_CONSTANT_THREADS,
+        .size       = sizeof(c->threads[kernel]),
+    };
+    const VkSpecializationInfo constants = {
+        .mapEntryCount = 1,
+        .pMapEntries   = &threads,
+        .dataSize      = threads.size,
+        .pData         = &c->threads[kernel],
+    };
+    VkComputePipelineCreateInfo info = {
+        .sType                     = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage.sType               = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+        .stage.stage               = VK_SHADER_STAGE_COMPUTE_BIT,
+        .stage.pName               = "main",
+        .stage.pSpecializationInfo = &constants,
+        .layout                    = c->pipelines->layout,
+    };
+    VkResult result =
+        vk->CreateShaderModule(hwctx->act_dev, &module_info, hwctx->alloc, &info.stage.module);
+
+    if (result == VK_SUCCESS) {
+        result = vk->CreateComputePipelines(hwctx->act_dev, VK_NULL_HANDLE, 1, &info, hwctx->alloc,
+                                            &c->pipelines->of[kernel]);
+        vk->DestroyShaderModule(hwctx->act_dev, info.stage.module, hwctx->alloc);
+    }
+    return ff_quality_vk_check(c->device, result, "compile a shader");
+}
+
+static av_cold int create_pipeline(AVFilterContext *ctx, void *arg, int kernel, int nb_kernels)
+{
+    const Compilation *c = arg;
+
+    if (!c->threads[kernel] || c->pipelines->of[kernel])
+        return 0;
+
+#if CONFIG_SHADER_COMPRESSION
+    uint8_t *code;
+    size_t size;
+    int ret = ff_zlib_expand(ctx, &code, &size, shaders[kernel].data, (int)*shaders[kernel].size);
+
+    if (ret < 0)
+        return ret;
+    ret = compile(c, kernel, code, size);
+    av_free(code);
+    return ret;
+#else
+    return compile(c, kernel, shaders[kernel].data, *shaders[kernel].size);
+#endif
+}
+
+av_cold int ff_quality_vk_pipelines_add(QualityVkDevice *device, QualityVkPipelines *pipelines,
+                                        const QualityPlan *plan)
+{
+    Compilation c = { .device = device, .pipelines = pipelines };
+    int results[QUALITY_NB_KERNELS];
+
+    for (int i = 0; i < plan->nb_passes; i++)
+        c.threads[plan->passes[i].kernel] = plan->passes[i].threads;
+
+    /* In parallel, because a driver with a cold cache is slow on each. */
+    ff_filter_execute(device->filter, create_pipeline, &c, results, QUALITY_NB_KERNELS);
+    for (int i = 0; i < QUALITY_NB_KERNELS; i++)
+        if (results[i] < 0)
+            return results[i];
+    return 0;
+}
+
+av_cold void ff_quality_vk_pipelines_uninit(QualityVkDevice *device, QualityVkPipelines *pipelines)
+{
+    const FFVulkanFunctions *vk        = &device->vk.vkfn;
+    const AVVulkanDeviceContext *hwctx = device->vk.hwctx;
+
+    if (!pipelines->set_layout)
+        return;
+    for (int i = 0; i < QUALITY_NB_KERNELS; i++)
+        vk->DestroyPipeline(hwctx->act_dev, pipelines->of[i], hwctx->alloc);
+    vk->DestroyPipelineLayout(hwctx->act_dev, pipelines->layout, hwctx->alloc);
+    vk->DestroyDescriptorSetLayout(hwctx->act_dev, pipelines->set_layout, hwctx->alloc);
+}

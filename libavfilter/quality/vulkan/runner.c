@@ -1,0 +1,275 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#include "commands.h"
+#include "runner.h"
+
+static av_cold int create_device_buffer(QualityVkDevice *device, FFVkBuffer *buffer, size_t size)
+{
+    if (size > device->vk.props.properties.limits.maxStorageBufferRange) {
+        av_log(device->filter, AV_LOG_ERROR,
+               "Pictures of this size need a maxStorageBufferRange of %zu, more than %s has.\n",
+               size, device->name);
+        return AVERROR(ENOSYS);
+    }
+    return ff_vk_create_buf(&device->vk, buffer, size, NULL, NULL,
+                            VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                                VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+                            VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+}
+
+/** Writes the descriptors of a pass that are the same for every pair. */
+static av_cold void write_fixed_descriptors(const QualityVkRunner *runner,
+                                            const QualityVkSlot *slot, int index)
+{
+    const FFVulkanContext *s = &runner->device->vk;
+    const QualityPass *pass  = &runner->plan.passes[index];
+
+    /* A write runs on into the following bindings, which have the same type. */
+    const VkDescriptorBufferInfo buffers[] = {
+        { .buffer = slot->scratch.buf, .range = VK_WHOLE_SIZE },
+        { .buffer = runner->tables.buf, .range = VK_WHOLE_SIZE },
+        { .buffer = slot->result.buf, .range = VK_WHOLE_SIZE },
+    };
+    const VkDescriptorImageInfo target = {
+        .imageView   = pass->resamples < 0 ? VK_NULL_HANDLE
+                                           : slot->resampled[pass->resamples][pass->plane].view,
+        .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+    };
+    const VkWriteDescriptorSet writes[] = {
+        {
+            .sType           = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+            .dstSet          = slot->sets[index],
+            .dstBinding      = QUALITY_VK_BINDING_SCRATCH,
+            .descriptorCount = FF_ARRAY_ELEMS(buffers),
+            .descriptorType  = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+            .pBufferInfo     = buffers,
+        },
+        {
+            .sType           = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+            .dstSet          = slot->sets[index],
+            .dstBinding      = QUALITY_VK_BINDING_TARGET,
+            .descriptorCount = 1,
+            .descriptorType  = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+            .pImageInfo      = &target,
+        },
+    };
+
+    s->vkfn.UpdateDescriptorSets(s->hwctx->act_dev, target.imageView ? 2 : 1, writes, 0, NULL);
+}
+
+static av_cold int create_descriptors(const QualityVkRunner *runner, QualityVkSlot *slot)
+{
+    const FFVulkanFunctions *vk        = &runner->device->vk.vkfn;
+    const AVVulkanDeviceContext *hwctx = runner->device->vk.hwctx;
+    const int nb_sets                  = runner->plan.nb_passes;
+    VkDescriptorPoolSize sizes[QUALITY_VK_NB_BINDINGS];
+
+    const VkDescriptorPoolCreateInfo pool_info = {
+        .sType         = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+        .maxSets       = nb_sets,
+        .poolSizeCount = QUALITY_VK_NB_BINDINGS,
+        .pPoolSizes    = sizes,
+    };
+    VkDescriptorSetAllocateInfo set_info = {
+        .sType              = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+        .descriptorSetCount = 1,
+        .pSetLayouts        = &runner->pipelines->set_layout,
+    };
+    VkResult result;
+
+    for (int i = 0; i < QUALITY_VK_NB_BINDINGS; i++) {
+        sizes[i].type            = ff_quality_vk_bindings[i].descriptorType;
+        sizes[i].descriptorCount = ff_quality_vk_bindings[i].descriptorCount * nb_sets;
+    }
+    result = vk->CreateDescriptorPool(hwctx->act_dev, &pool_info, hwctx->alloc, &slot->descriptors);
+    set_info.descriptorPool = slot->descriptors;
+
+    for (int i = 0; i < nb_sets && result == VK_SUCCESS; i++) {
+        result = vk->AllocateDescriptorSets(hwctx->act_dev, &set_info, &slot->sets[i]);
+        if (result == VK_SUCCESS)
+            write_fixed_descriptors(runner, slot, i);
+    }
+    return ff_quality_vk_check(runner->device, result, "create descriptors");
+}
+
+static av_cold int init_slot(const QualityVkRunner *runner, QualityVkSlot *slot)
+{
+    QualityVkDevice *device   = runner->device;
+    const QualitySetup *setup = runner->setup;
+    const size_t scratch_size = runner->plan.scratch_words * sizeof(uint32_t);
+    int ret;
+
+    if ((ret = create_device_buffer(device, &slot->scratch, scratch_size)) < 0 ||
+        (ret = create_device_buffer(device, &slot->result, sizeof(QualityVkResult))) < 0)
+        return ret;
+
+    ret = ff_vk_create_buf(&device->vk, &slot->host_result, sizeof(QualityVkResult), NULL, NULL,
+                           VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+                           VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                               VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+    if (ret < 0 || (ret = ff_vk_map_buffers(&device->vk, &(FFVkBuffer *){ &slot->host_result },
+                                            NULL, 1, 0)) < 0)
+        return ret;
+
+    for (int input = 0; input < QUALITY_NB_INPUTS; input++)
+        for (int plane = 0; plane < setup->nb_planes; plane++)
+            if (ret >= 0 && setup->resamplers[input][plane])
+                ret = ff_quality_vk_image_init(device, &slot->resampled[input][plane],
+                                               setup->width[plane], setup->height[plane],
+                                               setup->depth);
+    return ret < 0 ? ret : create_descriptors(runner, slot);
+}
+
+static void free_frame_views(QualityVkDevice *device, QualityVkSlot *slot)
+{
+    for (int input = 0; input < QUALITY_NB_INPUTS; input++)
+        for (int plane = 0; plane < QUALITY_MAX_PLANES; plane++)
+            ff_quality_vk_view_free(device, &slot->frame_views[input][plane]);
+}
+
+static av_cold void uninit_slot(QualityVkDevice *device, QualityVkSlot *slot)
+{
+    FFVulkanContext *s = &device->vk;
+
+    s->vkfn.DestroyDescriptorPool(s->hwctx->act_dev, slot->descriptors, s->hwctx->alloc);
+    free_frame_views(device, slot);
+    for (int input = 0; input < QUALITY_NB_INPUTS; input++)
+        for (int plane = 0; plane < QUALITY_MAX_PLANES; plane++)
+            ff_quality_vk_image_uninit(device, &slot->resampled[input][plane]);
+    ff_vk_free_buf(s, &slot->scratch);
+    ff_vk_free_buf(s, &slot->result);
+    ff_vk_free_buf(s, &slot->host_result);
+}
+
+/** Unlike ff_vk_exec_wait(), this can poll, and it reports a lost device. */
+static int finish(QualityVkDevice *device, FFVkExecContext *exec, int wait)
+{
+    const FFVulkanFunctions *vk = &device->vk.vkfn;
+    VkDevice handle             = device->vk.hwctx->act_dev;
+    const VkResult result = wait ? vk->WaitForFences(handle, 1, &exec->fence, VK_TRUE, UINT64_MAX)
+                                 : vk->GetFenceStatus(handle, exec->fence);
+
+    if (result == VK_NOT_READY)
+        return AVERROR(EAGAIN);
+    if (result != VK_SUCCESS)
+        return ff_quality_vk_check(device, result, "finish scoring");
+
+    ff_vk_exec_discard_deps(&device->vk, exec);
+    /* If the next recording fails, its fence is never signalled and must not be waited for. */
+    exec->had_submission = 0;
+    return 0;
+}
+
+static av_cold int upload_tables(QualityVkRunner *runner)
+{
+    QualityVkDevice *device = runner->device;
+    FFVkExecContext *exec   = &runner->exec_pool.contexts[0];
+    const size_t size       = runner->plan.table_words * sizeof(*runner->plan.tables);
+    int ret;
+
+    if ((ret = create_device_buffer(device, &runner->tables, size)) < 0 ||
+        (ret = ff_vk_exec_start(&device->vk, exec)) < 0)
+        return ret;
+    ff_quality_vk_record_tables(runner, exec->buf);
+    ret = ff_vk_exec_submit(&device->vk, exec);
+    return ret < 0 ? ret : finish(device, exec, 1);
+}
+
+av_cold int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *device,
+                                      QualityVkPipelines *pipelines, const QualitySetup *setup,
+                                      int nb_slots)
+{
+    int ret;
+
+    runner->device    = device;
+    runner->pipelines = pipelines;
+    runner->setup     = setup;
+
+    if ((ret = ff_quality_plan_init(&runner->plan, setup, device->strip_threads)) < 0 ||
+        (ret = ff_quality_vk_pipelines_add(device, pipelines, &runner->plan)) < 0)
+        return ret;
+
+    /* The pool spreads the slots over the queues, so that one pair's small passes overlap the
+     * next pair's large ones. */
+    ret = ff_vk_exec_pool_init(&device->vk, device->queues, &runner->exec_pool, nb_slots, 0, 0, 0,
+                               NULL);
+    if (ret < 0 || (ret = upload_tables(runner)) < 0)
+        return ret;
+
+    for (int i = 0; i < nb_slots && ret >= 0; i++) {
+        runner->slots[i].exec = &runner->exec_pool.contexts[i];
+        ret                   = init_slot(runner, &runner->slots[i]);
+    }
+    return ret;
+}
+
+int ff_quality_vk_runner_submit(QualityVkRunner *runner, int slot_index,
+                                const QualityPicture pictures[QUALITY_NB_INPUTS])
+{
+    QualityVkDevice *device = runner->device;
+    QualityVkSlot *slot     = &runner->slots[slot_index];
+    int ret                 = 0;
+
+    for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++) {
+        const AVFrame *frame = pictures[input].frame;
+
+        ret = ff_quality_vk_check_frame(device, frame);
+        for (int plane = 0; plane < runner->setup->nb_planes && ret >= 0; plane++)
+            ret = ff_quality_vk_view_plane(device, &slot->frame_views[input][plane], frame,
+                                           &runner->setup->inputs[input], plane);
+    }
+    if (ret < 0 || (ret = ff_vk_exec_start(&device->vk, slot->exec)) < 0 ||
+        (ret = ff_quality_vk_record_pair(runner, slot, pictures)) < 0)
+        return ret;
+
+    ((QualityVkResult *)slot->host_result.mapped_mem)->complete = 0;
+    return ff_vk_exec_submit(&device->vk, slot->exec);
+}
+
+int ff_quality_vk_runner_collect(QualityVkRunner *runner, int slot_index, int wait,
+                                 QualitySums *sums)
+{
+    QualityVkSlot *slot           = &runner->slots[slot_index];
+    const QualityVkResult *result = (const QualityVkResult *)slot->host_result.mapped_mem;
+    const int ret                 = finish(runner->device, slot->exec, wait);
+
+    if (ret < 0)
+        return ret;
+    free_frame_views(runner->device, slot);
+
+    /* A lost device may signal its fences without having done the work. */
+    if (result->complete != 1)
+        return ff_quality_vk_check(runner->device, VK_ERROR_DEVICE_LOST, "finish scoring");
+    *sums = result->sums;
+    return 0;
+}
+
+av_cold void ff_quality_vk_runner_uninit(QualityVkRunner *runner)
+{
+    if (!runner->device)
+        return;
+
+    /* This waits for the work in flight. A pool that has no size has already freed itself. */
+    if (runner->exec_pool.pool_size)
+        ff_vk_exec_pool_free(&runner->device->vk, &runner->exec_pool);
+    for (int i = 0; i < QUALITY_MAX_SLOTS; i++)
+        uninit_slot(runner->device, &runner->slots[i]);
+    ff_vk_free_buf(&runner->device->vk, &runner->tables);
+    ff_quality_plan_uninit(&runner->plan);
+}

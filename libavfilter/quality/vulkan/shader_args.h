@@ -1,0 +1,46 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * What the host and shaders/device.glsl must agree on.
+ */
+
+#ifndef AVFILTER_QUALITY_VULKAN_SHADER_ARGS_H
+#define AVFILTER_QUALITY_VULKAN_SHADER_ARGS_H
+
+#include "libavfilter/quality/portable.h"
+
+#define QUALITY_VK_CONSTANT_THREADS 0
+
+#define QUALITY_VK_BINDING_SOURCES 0
+#define QUALITY_VK_BINDING_TARGET  1
+#define QUALITY_VK_BINDING_SCRATCH 2
+#define QUALITY_VK_BINDING_TABLES  3
+#define QUALITY_VK_BINDING_SUMS    4
+#define QUALITY_VK_NB_BINDINGS     5
+
+/** How to read a source image. Two of these follow QualityKernelArgs in the push constants. */
+Q_STRUCT(QualityVkSource)
+{
+    int left, top;
+    uint32_t shift;
+    uint32_t max_value;
+};
+
+#endif /* AVFILTER_QUALITY_VULKAN_SHADER_ARGS_H */

@@ -1,0 +1,123 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * kernels/device.h for Vulkan: planes are images of unsigned integers, and the
+ * rest are storage buffers.
+ */
+
+#extension GL_EXT_samplerless_texture_functions : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+
+#include "libavfilter/quality/vulkan/shader_args.h"
+
+layout (local_size_x_id = QUALITY_VK_CONSTANT_THREADS) in;
+
+layout (push_constant) uniform Arguments {
+    QualityKernelArgs args;
+    QualityVkSource sources[2];
+};
+
+layout (binding = QUALITY_VK_BINDING_SCRATCH) restrict buffer Scratch {
+    uint scratch[];
+};
+
+layout (binding = QUALITY_VK_BINDING_TABLES) restrict readonly buffer Tables {
+    uint tables[];
+};
+
+/* Low and high words, since 64-bit atomics are optional. */
+layout (binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums {
+    uvec2 frame_sums[];
+};
+
+#define KERNEL         void main()
+#define THREADS        int(gl_WorkGroupSize.x)
+#define THREAD         int(gl_LocalInvocationID.x)
+#define GROUP_X        int(gl_WorkGroupID.x)
+#define GROUP_Y        int(gl_WorkGroupID.y)
+#define SHARED         shared
+#define SHARED_PADDING 1
+#define sync_group()   barrier()
+
+#define load_scratch(i)     scratch[i]
+#define store_scratch(i, v) (scratch[i] = (v))
+#define load_table(i)       tables[i]
+
+uint load_table16(int i)
+{
+    return bitfieldExtract(tables[i >> 1], (i & 1) * 16, 16);
+}
+
+#ifdef SAMPLE_SIZE
+/* A view's swizzle brings the wanted component of interleaved chroma to r. */
+layout (binding = QUALITY_VK_BINDING_SOURCES) uniform utexture2D planes[2];
+
+#define load_stored(i, x, y) texelFetch(planes[i], ivec2(sources[i].left + (x), sources[i].top + (y)), 0).r
+
+#if SAMPLE_SIZE == 1
+#define load_sample(i, x, y) load_stored(i, x, y)
+#else
+#define load_sample(i, x, y) min(load_stored(i, x, y) >> sources[i].shift, sources[i].max_value)
+#endif
+#endif
+
+#ifdef STORED_SIZE
+#if STORED_SIZE == 1
+layout (binding = QUALITY_VK_BINDING_TARGET, r8ui) restrict writeonly uniform uimage2D resampled;
+#else
+layout (binding = QUALITY_VK_BINDING_TARGET, r16ui) restrict writeonly uniform uimage2D resampled;
+#endif
+
+#define store_sample(x, y, v) imageStore(resampled, ivec2(x, y), uvec4(v))
+#endif
+
+/* Whoever makes the low word wrap adds the carry, so the total is right in any order. */
+#define ATOMIC_ADD_WORDS(sum, words)                                                               \
+    do {                                                                                           \
+        const uint before = atomicAdd(sum.x, words.x);                                             \
+        const uint high   = words.y + (before + words.x < before ? 1u : 0u);                       \
+                                                                                                   \
+        if (high != 0u)                                                                            \
+            atomicAdd(sum.y, high);                                                                \
+    } while (false)
+
+shared uvec2 group_sum;
+
+/* In parts of 24 bits, which the largest subgroup, of 128, can add in 32. */
+uvec2 subgroup_sum(uint64_t v)
+{
+    const uvec3 parts = subgroupAdd(uvec3(uint(v), uint(v >> 24), uint(v >> 48)) & 0xffffffu);
+
+    return unpackUint2x32(parts.x + (uint64_t(parts.y) << 24) + (uint64_t(parts.z) << 48));
+}
+
+void add_to_sum(int i, int64_t v)
+{
+    const uvec2 words = subgroup_sum(uint64_t(v));
+
+    if (THREAD == 0)
+        group_sum = uvec2(0);
+    barrier();
+    if (subgroupElect())
+        ATOMIC_ADD_WORDS(group_sum, words);
+    barrier();
+    if (THREAD == 0)
+        ATOMIC_ADD_WORDS(frame_sums[args.first_sum + i], group_sum);
+}
