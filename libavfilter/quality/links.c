@@ -83,7 +83,7 @@ static av_cold int config_input(AVFilterLink *inlink)
     }
     /* Negotiation follows the order in which filters were written, so it can settle the output
      * first, and then meets the demands of a later filter by converting our input. */
-    if (av_strstart(inlink->src->name, "auto_scale", NULL)) {
+    if (inlink->src->name && av_strstart(inlink->src->name, "auto_scale", NULL)) {
         av_log(ctx, AV_LOG_ERROR,
                "The %s input would be converted to %s before scoring, to suit a later filter. "
                "Add scale after this filter, so that the conversion happens there.\n",
