@@ -23,6 +23,12 @@ libavfilter/quality/cpu/%.o:      CFLAGS += -ftree-vectorize -fno-trapping-math
 libavfilter/quality/cpu/avx2.o:   CFLAGS += -mavx2
 libavfilter/quality/cpu/avx512.o: CFLAGS += -mavx512bw -mavx512cd -mavx512dq -mavx512vl -mavx512vnni
 
+TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_cpu quality_math quality_resample
+
+# A graph links every filter, and configure omits libavformat where only the metadata filter needs it.
+libavfilter/tests/quality_%$(EXESUF): ELIBS = $(FF_EXTRALIBS)
+libavfilter/tests/quality_cpu$(EXESUF): $(FF_DEP_LIBS)
+
 # The CUDA back end
 QUALITY_CUDA_OBJS = vf_quality_cuda.o quality/cuda_api.o cuda/load_helper.o
 

@@ -1,5 +1,5 @@
 # Test programs, which print only on failure. libavfilter/tests/quality_NAME is fate-quality-NAME.
-QUALITY_TESTS-$(CONFIG_QUALITY_FILTER) +=
+QUALITY_TESTS-$(CONFIG_QUALITY_FILTER) += cpu math resample
 
 FATE_QUALITY_PROGRAMS = $(QUALITY_TESTS-yes:%=fate-quality-%)
 $(FATE_QUALITY_PROGRAMS): fate-quality-%: libavfilter/tests/quality_%$(EXESUF)
