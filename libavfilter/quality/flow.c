@@ -100,43 +100,43 @@ static void request_frame(AVFilterContext *ctx)
     ff_inlink_request_frame(lagging ? lagging : ctx->inputs[s->feed.wanted]);
 }
 
-static void release_frames(QualityContext *s)
+/** Frees the frames, ends the log, prints the summary and reaches a verdict. */
+static void finish(AVFilterContext *ctx)
 {
+    QualityContext *s = ctx->priv;
+
     ff_quality_ring_uninit(&s->ring);
     ff_quality_feed_uninit(&s->feed);
+    s->finished = 1;
+    s->verdict  = ff_quality_report_close(&s->report, !s->interrupted && !s->error);
+    /* ffmpeg builds and frees a graph just to learn its pads. */
+    if (s->error || (s->interrupted && !s->feed.pairing.tracks[QUALITY_DISTORTED].count))
+        return;
+
+    ff_quality_summary_print(&s->report, &s->feed.pairing, !s->interrupted);
+    if (s->interrupted)
+        ff_quality_summary_waive(&s->report);
+    else if (!s->verdict)
+        s->verdict = ff_quality_summary_judge(&s->report);
 }
 
 /** Ends the output, or fails once the frames already passed on have been taken. */
-static int deliver_verdict(AVFilterContext *ctx)
+static int wind_up(AVFilterContext *ctx)
 {
     const QualityContext *s = ctx->priv;
     AVFilterLink *outlink   = ctx->outputs[0];
     const int closed        = ff_outlink_get_status(outlink);
-    const int verdict       = ff_quality_siblings_verdict(ctx);
 
-    if (!verdict && !closed)
-        ff_outlink_set_status(outlink, AVERROR_EOF, s->feed.end_pts);
-    if (!verdict || (!closed && !ff_outlink_frame_wanted(outlink)))
-        return 0;
-    ff_quality_siblings_settle(ctx);
-    return verdict;
-}
-
-/* This cannot be left to uninit(), which has no way to fail. */
-static int finish(AVFilterContext *ctx)
-{
-    QualityContext *s = ctx->priv;
-    int ret;
-
-    release_frames(s);
+    if (!s->finished)
+        finish(ctx);
     for (int i = 0; i < QUALITY_NB_INPUTS; i++)
         ff_inlink_set_status(ctx->inputs[i], AVERROR_EOF);
 
-    ret = ff_quality_report_close(&s->report, 1);
-    ff_quality_summary_print(&s->report, &s->feed.pairing, 1);
-    s->verdict  = ret < 0 ? ret : ff_quality_summary_judge(&s->report);
-    s->finished = 1;
-    return deliver_verdict(ctx);
+    if (ff_quality_siblings_must_fail(ctx))
+        return closed || ff_outlink_frame_wanted(outlink) ? ff_quality_siblings_take_verdict(ctx) : 0;
+    if (!closed)
+        ff_outlink_set_status(outlink, AVERROR_EOF, s->feed.end_pts);
+    return 0;
 }
 
 static int step(AVFilterContext *ctx)
@@ -145,10 +145,8 @@ static int step(AVFilterContext *ctx)
     AVFilterLink *outlink = ctx->outputs[0];
     int ret;
 
-    if (s->finished)
-        return deliver_verdict(ctx);
-    if (ff_outlink_get_status(outlink))
-        return finish(ctx);
+    if (s->finished || ff_outlink_get_status(outlink))
+        return wind_up(ctx);
 
     if ((ret = fill_ring(ctx)) < 0)
         return ret;
@@ -157,7 +155,7 @@ static int step(AVFilterContext *ctx)
 
     if (s->feed.ended) {
         s->report.counts = s->feed.pairing.counts;
-        return finish(ctx);
+        return wind_up(ctx);
     }
     if (ff_outlink_frame_wanted(outlink))
         request_frame(ctx);
@@ -173,18 +171,9 @@ int ff_quality_activate(AVFilterContext *ctx)
     return s->error;
 }
 
-/**
- * When an input changes, ffmpeg frees the graph with the frames that wait in it and builds a new
- * one, which would pair the wrong frames and overwrite the log. It asks with "rebuild" first.
- */
-int ff_quality_process_command(AVFilterContext *ctx, const char *command,
-                               av_unused const char *argument, av_unused char *response,
-                               av_unused int response_size, av_unused int flags)
+static int refuse_rebuild(AVFilterContext *ctx)
 {
     QualityContext *s = ctx->priv;
-
-    if (strcmp(command, "rebuild"))
-        return AVERROR(ENOSYS);
 
     av_log(ctx, AV_LOG_ERROR,
            "An input changes its size, format or tags in mid-stream, and scoring cannot go on in a "
@@ -192,21 +181,46 @@ int ff_quality_process_command(AVFilterContext *ctx, const char *command,
            s->backend->hw_format == AV_PIX_FMT_NONE
                ? ""
                : ", decode in software and use the quality filter");
-    return s->error = AVERROR_INPUT_CHANGED;
+    s->error = AVERROR_INPUT_CHANGED;
+    return s->error;
+}
+
+/**
+ * Through these ffmpeg says what the links cannot.
+ *
+ * rebuild:   The graph is to be replaced, which would lose the frames that wait in it and
+ *            overwrite the log.
+ * interrupt: The run is being cut short; an end of input is not the end of the video.
+ * finish:    The graph will not run again. This is the last chance to fail.
+ */
+int ff_quality_process_command(AVFilterContext *ctx, const char *command,
+                               av_unused const char *argument, av_unused char *response,
+                               av_unused int response_size, av_unused int flags)
+{
+    QualityContext *s = ctx->priv;
+
+    if (!strcmp(command, "rebuild"))
+        return refuse_rebuild(ctx);
+    if (!strcmp(command, "interrupt")) {
+        s->interrupted = 1;
+        return 0;
+    }
+    if (strcmp(command, "finish"))
+        return AVERROR(ENOSYS);
+
+    if (!s->finished)
+        finish(ctx);
+    return ff_quality_siblings_must_fail(ctx) ? ff_quality_siblings_take_verdict(ctx) : 0;
 }
 
 av_cold void ff_quality_uninit(AVFilterContext *ctx)
 {
-    QualityContext *s     = ctx->priv;
-    const int interrupted = !s->finished && !s->error && s->feed.pairing.tracks[QUALITY_DISTORTED].count;
+    QualityContext *s = ctx->priv;
 
-    release_frames(s);
-    ff_quality_report_close(&s->report, 0);
-    if (interrupted)
-        ff_quality_summary_print(&s->report, &s->feed.pairing, 0);
-    if ((interrupted && ff_quality_summary_has_demands(&s->report)) || (s->verdict && !s->error))
-        av_log(ctx, AV_LOG_ERROR,
-               "The min_* thresholds and strict were not enforced: the run was stopped in a way "
-               "that leaves a filter no way to fail. Limit a run with -t or trim, not -frames.\n");
+    s->interrupted = 1;
+    if (!s->finished)
+        finish(ctx);
+    else if (s->verdict)
+        ff_quality_summary_waive(&s->report);
     ff_quality_report_uninit(&s->report);
 }

@@ -45,6 +45,7 @@ typedef struct QualityContext {
     QualityRing ring;
     QualityReport report;
 
+    int interrupted; ///< the run has been cut short
     int finished; ///< the report is out; only the verdict may still be owed
     int verdict;  ///< negative if the finished run must fail
     int error;    ///< once returned by activate(), returned ever after

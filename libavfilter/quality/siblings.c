@@ -42,36 +42,40 @@ av_cold int ff_quality_siblings_check_logs(AVFilterContext *ctx)
         const char *other_path = ((const QualityContext *)other->priv)->options.log_path;
 
         if (other != ctx && other_path && !strcmp(path, other_path)) {
-            av_log(ctx, AV_LOG_ERROR, "%s writes the log '%s' too. Give each its own log_path.\n",
-                   other->name, path);
+            av_log(ctx, AV_LOG_ERROR, "Two filters write the log '%s'. Give each its own log_path.\n", path);
             return AVERROR(EINVAL);
         }
     }
     return 0;
 }
 
-int ff_quality_siblings_verdict(AVFilterContext *ctx)
+int ff_quality_siblings_must_fail(AVFilterContext *ctx)
 {
     const AVFilterContext *other;
-    int verdict = 0;
+    int failed = 0;
 
     for (unsigned i = 0; (other = next_sibling(ctx, &i));) {
         const QualityContext *s = other->priv;
 
         if (!s->finished)
             return 0;
-        if (!verdict)
-            verdict = s->verdict;
+        failed |= s->verdict < 0;
     }
-    return verdict;
+    return failed;
 }
 
-void ff_quality_siblings_settle(AVFilterContext *ctx)
+int ff_quality_siblings_take_verdict(AVFilterContext *ctx)
 {
     const AVFilterContext *other;
+    int verdict = 0;
 
-    for (unsigned i = 0; (other = next_sibling(ctx, &i));)
-        ((QualityContext *)other->priv)->verdict = 0;
+    for (unsigned i = 0; (other = next_sibling(ctx, &i));) {
+        QualityContext *s = other->priv;
+
+        verdict    = FFMIN(verdict, s->verdict);
+        s->verdict = 0;
+    }
+    return verdict;
 }
 
 static int feeds(const AVFilterContext *ctx, const AVFilterLink *link)

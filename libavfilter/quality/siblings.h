@@ -30,13 +30,13 @@
 int ff_quality_siblings_check_logs(AVFilterContext *ctx);
 
 /**
- * The first failing verdict in the graph once every filter has finished, else 0. An error stops
- * the whole graph, so an earlier one would cut the other filters' logs short.
+ * Whether every filter has finished, and some with a failing verdict. An error stops the whole
+ * graph, so an earlier one would cut the other filters' logs short.
  */
-int ff_quality_siblings_verdict(AVFilterContext *ctx);
+int ff_quality_siblings_must_fail(AVFilterContext *ctx);
 
-/** Notes that the caller of the graph has been told of the verdicts. */
-void ff_quality_siblings_settle(AVFilterContext *ctx);
+/** Clears all verdicts and returns one that failed, which the caller must pass on. */
+int ff_quality_siblings_take_verdict(AVFilterContext *ctx);
 
 /**
  * The input for which another filter waits while its reference frames pile up, or NULL.

@@ -73,7 +73,7 @@ void ff_quality_summary_print(const QualityReport *report, const QualityPairing 
            complete ? "" : " (incomplete: the run was cut short)");
 }
 
-int ff_quality_summary_has_demands(const QualityReport *report)
+static int has_demands(const QualityReport *report)
 {
     double minimum;
 
@@ -82,6 +82,14 @@ int ff_quality_summary_has_demands(const QualityReport *report)
             if (ff_quality_minimum(report->ctx, key, &minimum))
                 return 1;
     return report->options->strict;
+}
+
+void ff_quality_summary_waive(const QualityReport *report)
+{
+    if (has_demands(report))
+        av_log(report->ctx, AV_LOG_ERROR,
+               "The min_* thresholds and strict were not enforced, because the run was cut short. "
+               "To check part of a video, limit it with -t or trim, not -frames.\n");
 }
 
 static int misses_threshold(const QualityReport *report, const QualityColumn *column)
@@ -109,7 +117,7 @@ int ff_quality_summary_judge(const QualityReport *report)
         return AVERROR_INVALIDDATA;
     }
     if (!report->scored) {
-        failed = ff_quality_summary_has_demands(report);
+        failed = has_demands(report);
         av_log(report->ctx, failed ? AV_LOG_ERROR : AV_LOG_WARNING,
                "No frame was scored: enable and n_subsample leave none.\n");
     }

@@ -33,7 +33,7 @@ void ff_quality_summary_print(const QualityReport *report, const QualityPairing 
 /** Logs each way in which a complete run misses what is demanded of it, and fails if any. */
 int ff_quality_summary_judge(const QualityReport *report);
 
-/** Whether the options demand anything that only a complete run can show. */
-int ff_quality_summary_has_demands(const QualityReport *report);
+/** Says that the demands, if there are any, are not enforced. */
+void ff_quality_summary_waive(const QualityReport *report);
 
 #endif /* AVFILTER_QUALITY_SUMMARY_H */
