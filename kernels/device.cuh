@@ -57,24 +57,44 @@
 #define add_to_sum(i, v)    add_from_all_threads(pass->sums + args.first_sum + (i), v)
 
 #ifdef SAMPLE_SIZE
-#define load_sample(i, x, y) load_plane_sample(&pass->planes[i], x, y)
-
-Q_FUNCTION uint32_t load_plane_sample(const QualityCudaPlane *plane, int x, int y)
-{
 #ifdef INTERLEAVED
-    const int step = plane->step;
+#define load_sample(i, x, y) load_at_step(&pass->planes[i], x, y, pass->planes[i].step)
 #else
-    const int step = SAMPLE_SIZE;
+#define load_sample(i, x, y) load_at_step(&pass->planes[i], x, y, SAMPLE_SIZE)
 #endif
-    const uint8_t *address = plane->data + (int64_t)x * step + (int64_t)y * plane->pitch;
+#define load_block(i, x, y, block) load_plane_block(&pass->planes[i], x, y, block)
 
-#if SAMPLE_SIZE == 1
-    return load_u8(address);
-#else
-    const uint32_t v = (uint32_t)load_u16((const uint16_t *)address) >> plane->shift;
+Q_FUNCTION const uint8_t *sample_address(const QualityCudaPlane *plane, int x, int y, int step)
+{
+    return plane->data + (y * plane->pitch + x * step);
+}
 
-    return Q_MIN(v, plane->max);
-#endif
+Q_FUNCTION uint32_t load_value(const QualityCudaPlane *plane, const uint8_t *address)
+{
+    const uint32_t v = SAMPLE_SIZE == 1 ? load_u8(address) : load_u16(address) >> plane->shift;
+
+    return SAMPLE_SIZE == 1 ? v : Q_MIN(v, plane->max);
+}
+
+Q_FUNCTION uint32_t load_at_step(const QualityCudaPlane *plane, int x, int y, int step)
+{
+    return load_value(plane, sample_address(plane, x, y, step));
+}
+
+Q_FUNCTION void load_block_at_step(const QualityCudaPlane *plane, int x, int y, int step, int block[64])
+{
+    Q_UNROLL
+    for (int i = 0; i < 64; i++)
+        block[i] = (int)load_value(plane, sample_address(plane, x, y + i / 8, step) + i % 8 * step);
+}
+
+/** A constant step makes a row's offsets part of its load instructions. */
+Q_FUNCTION void load_plane_block(const QualityCudaPlane *plane, int x, int y, int block[64])
+{
+    if (plane->step == SAMPLE_SIZE)
+        load_block_at_step(plane, x, y, SAMPLE_SIZE, block);
+    else
+        load_block_at_step(plane, x, y, 2 * SAMPLE_SIZE, block);
 }
 #endif
 

@@ -32,6 +32,7 @@
  * sync_group()                    a barrier that also orders shared memory
  * uint32_t load_sample(i, x, y)   a visible sample of input i, a literal: its value as
  *                                 QualityPlaneLayout defines it
+ * load_block(i, x, y, int v[64])  the same for 8x8 samples, row by row
  * store_sample(x, y, uint32_t v)  a sample of the resampled plane
  * uint32_t load_scratch(i)        a word that an earlier pass stored
  * store_scratch(i, uint32_t v)
@@ -63,6 +64,11 @@
 #include "libavfilter/quality/shaders/device.glsl"
 #else
 #include "device.cuh"
+#endif
+
+#ifndef load_block
+#define load_block(i, x, y, v)                                                                     \
+    Q_UNROLL for (int n = 0; n < 64; n++) v[n] = Q_CAST(int, load_sample(i, (x) + n % 8, (y) + n / 8))
 #endif
 
 /** An input's place in load_sample(). */

@@ -32,21 +32,30 @@
 #define THREAD                 ((int)threadIdx.x)
 #define GROUP_X                ((int)blockIdx.x)
 #define GROUP_Y                ((int)blockIdx.y)
-#define load_u8(address)       __ldg(address)
-#define load_u16(address)      __ldg(address)
-#define load_u32(address)      __ldg(address)
 #else
 #define ENTRY(threads, groups) extern "C" __attribute__((global, launch_bounds(threads, groups)))
 #define SHARED                 static __attribute__((shared, aligned(16)))
 #define THREAD                 __nvvm_read_ptx_sreg_tid_x()
 #define GROUP_X                __nvvm_read_ptx_sreg_ctaid_x()
 #define GROUP_Y                __nvvm_read_ptx_sreg_ctaid_y()
-#define load_u8(address)       __nvvm_ldg_uc(address)
-#define load_u16(address)      __nvvm_ldg_us(address)
-#define load_u32(address)      __nvvm_ldg_ui(address)
 #endif
 
 #define sync_group() __syncthreads()
+
+/*
+ * Loads through the read-only cache. As assembly they also hide the samples' range from
+ * the compiler, which would turn to 16-bit arithmetic that the GPU has to emulate.
+ */
+#define DEFINE_LOAD(type)                                                                          \
+    Q_FUNCTION uint32_t load_##type(const void *address)                                           \
+    {                                                                                              \
+        uint32_t v;                                                                                \
+        asm volatile("ld.global.nc." #type " %0, [%1];" : "=r"(v) : "l"(address));                 \
+        return v;                                                                                  \
+    }
+DEFINE_LOAD(u8)
+DEFINE_LOAD(u16)
+DEFINE_LOAD(u32)
 
 Q_FUNCTION uint32_t swap_lanes(uint32_t v, int distance)
 {

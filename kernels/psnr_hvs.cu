@@ -94,30 +94,18 @@ Q_FUNCTION float block_error(PASS_PARAMETER int x, int y)
 {
     Q_EXACT float error = 0.0f;
     float differences[64];
-    float mask = 0.0f;
+    float mask, reference_mask;
+    int block[64];
 
     Q_UNROLL
     for (int i = 0; i < 64; i++)
         differences[i] = 0.0f;
 
-    /* Rolled, this loop halves the code and keeps one block out of the registers. */
-    Q_NO_UNROLL
-    for (int picture = 0; picture < 2; picture++) {
-        int block[64];
-        float own_mask;
-
-        if (picture == REFERENCE) {
-            Q_UNROLL
-            for (int i = 0; i < 64; i++)
-                block[i] = Q_CAST(int, load_sample(REFERENCE, x + i % 8, y + i / 8));
-        } else {
-            Q_UNROLL
-            for (int i = 0; i < 64; i++)
-                block[i] = Q_CAST(int, load_sample(DISTORTED, x + i % 8, y + i / 8));
-        }
-        own_mask = transform(PASS block, differences);
-        mask     = Q_MAX(mask, own_mask);
-    }
+    load_block(REFERENCE, x, y, block);
+    reference_mask = transform(PASS block, differences);
+    load_block(DISTORTED, x, y, block);
+    mask = transform(PASS block, differences);
+    mask = Q_MAX(mask, reference_mask);
 
     Q_UNROLL
     for (int u = 0; u < 8; u++) {

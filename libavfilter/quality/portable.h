@@ -42,7 +42,6 @@
 #define Q_INOUT           inout
 #define Q_EXACT           precise
 #define Q_UNROLL          [[unroll]]
-#define Q_NO_UNROLL       [[dont_unroll]]
 #define Q_CAST(type, v)   type(v)
 #define Q_MIN(a, b)       min(a, b)
 #define Q_MAX(a, b)       max(a, b)
@@ -66,13 +65,10 @@
 
 #if defined(__clang__) || defined(__NVCC__)
 #define Q_UNROLL _Pragma("unroll")
-#define Q_NO_UNROLL _Pragma("unroll 1")
 #elif defined(__GNUC__)
 #define Q_UNROLL _Pragma("GCC unroll 64")
-#define Q_NO_UNROLL _Pragma("GCC unroll 1")
 #else
 #define Q_UNROLL
-#define Q_NO_UNROLL
 #endif
 
 #if defined(__CUDA__) || defined(__CUDACC__)

@@ -1,0 +1,68 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * The driver functions that quality_cuda needs and ffnvcodec does not load.
+ * All are in CUDA 11.4 and later.
+ */
+
+#ifndef AVFILTER_QUALITY_CUDA_API_H
+#define AVFILTER_QUALITY_CUDA_API_H
+
+#include "libavutil/hwcontext_cuda_internal.h"
+
+#define QUALITY_CU_MEMHOSTALLOC_DEVICEMAP 2
+#define QUALITY_CU_MEMORYTYPE_UNIFIED     ((CUmemorytype)4)
+
+typedef struct CUgraph_st *CUgraph;
+typedef struct CUgraphExec_st *CUgraphExec;
+typedef struct CUgraphNode_st *CUgraphNode;
+
+/** CUDA_KERNEL_NODE_PARAMS_v1 */
+typedef struct QualityCudaLaunch {
+    CUfunction function;
+    unsigned groups[3];
+    unsigned threads[3];
+    unsigned dynamic_shared_size;
+    void **parameters;
+    void **extra;
+} QualityCudaLaunch;
+
+#define QUALITY_CUDA_API(X)                                                                        \
+    X(cuMemHostAlloc, (void **memory, size_t size, unsigned flags))                                \
+    X(cuMemFreeHost, (void *memory))                                                               \
+    X(cuGraphCreate, (CUgraph * graph, unsigned flags))                                            \
+    X(cuGraphDestroy, (CUgraph graph))                                                             \
+    X(cuGraphAddKernelNode, (CUgraphNode * node, CUgraph graph, const CUgraphNode *needs,          \
+                             size_t nb_needs, const QualityCudaLaunch *launch))                    \
+    X(cuGraphInstantiateWithFlags, (CUgraphExec * exec, CUgraph graph, unsigned long long flags))  \
+    X(cuGraphExecDestroy, (CUgraphExec exec))                                                      \
+    X(cuGraphExecKernelNodeSetParams,                                                              \
+      (CUgraphExec exec, CUgraphNode node, const QualityCudaLaunch *launch))                       \
+    X(cuGraphLaunch, (CUgraphExec exec, CUstream stream))
+
+typedef struct QualityCudaApi {
+#define X(name, parameters) CUresult(CUDAAPI *name) parameters; // NOLINT(bugprone-macro-parentheses)
+    QUALITY_CUDA_API(X)
+#undef X
+} QualityCudaApi;
+
+int ff_quality_cuda_load_api(void *log_ctx, QualityCudaApi *api, const CudaFunctions *cu);
+
+#endif /* AVFILTER_QUALITY_CUDA_API_H */
