@@ -17,6 +17,7 @@
  */
 
 #include "libavutil/cuda_check.h"
+#include "libavutil/hwcontext_cuda_internal.h"
 
 #include "libavfilter/cuda/load_helper.h"
 

@@ -1,0 +1,81 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Runs a kernel one group at a time. The threads are coroutines that take turns at each barrier.
+ */
+
+#include <ucontext.h>
+
+#include "intrinsics.h"
+#include "stand_in.h"
+
+#define STACK_SIZE 32768
+
+int running_thread, running_group_x, running_group_y;
+
+static const Launch *running_launch;
+static CUcontext running_context;
+static ucontext_t scheduler, threads[QUALITY_WIDE_GROUP];
+static char stacks[QUALITY_WIDE_GROUP][STACK_SIZE];
+static unsigned nb_finished;
+
+const void *readable(const void *address, size_t size)
+{
+    REQUIRE((uintptr_t)address % size == 0);
+    REQUIRE(owner(DEVICE_MEMORY, address, size) == running_context);
+    return address;
+}
+
+void sync_group(void)
+{
+    swapcontext(&threads[running_thread], &scheduler);
+}
+
+static void run_thread(void)
+{
+    running_launch->kernel(running_launch->pass);
+    nb_finished++;
+}
+
+static void run_group(void)
+{
+    const int nb_threads = (int)running_launch->threads;
+
+    for (int i = 0; i < nb_threads; i++) {
+        if (!threads[i].uc_link)
+            getcontext(&threads[i]);
+        threads[i].uc_link  = &scheduler;
+        threads[i].uc_stack = (stack_t){ .ss_sp = stacks[i], .ss_size = STACK_SIZE };
+        makecontext(&threads[i], run_thread, 0);
+    }
+    for (nb_finished = 0; !nb_finished;)
+        for (running_thread = 0; running_thread < nb_threads; running_thread++)
+            swapcontext(&scheduler, &threads[running_thread]);
+    REQUIRE(nb_finished == running_launch->threads);
+}
+
+void run_launch(const Launch *launch, CUcontext context)
+{
+    running_launch  = launch;
+    running_context = context;
+    for (running_group_y = 0; running_group_y < (int)launch->groups_y; running_group_y++)
+        for (running_group_x = 0; running_group_x < (int)launch->groups_x; running_group_x++)
+            run_group();
+}

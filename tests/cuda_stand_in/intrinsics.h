@@ -1,0 +1,49 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * kernels/intrinsics.cuh for kernels that are compiled as C and run by groups.c.
+ */
+
+#ifndef TESTS_CUDA_STAND_IN_INTRINSICS_H
+#define TESTS_CUDA_STAND_IN_INTRINSICS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define ENTRY(threads, groups)
+#define SHARED  static
+#define THREAD  running_thread
+#define GROUP_X running_group_x
+#define GROUP_Y running_group_y
+
+#define load_u8(address)             (uint32_t)(*(const uint8_t *)readable(address, 1))
+#define load_u16(address)            (uint32_t)(*(const uint16_t *)readable(address, 2))
+#define load_u32(address)            (*(const uint32_t *)readable(address, 4))
+#define add_from_all_threads(sum, v) (*(sum) += (v))
+
+extern int running_thread, running_group_x, running_group_y;
+
+void sync_group(void);
+
+/** Aborts unless the bytes are aligned, live device memory of the kernel's context. */
+const void *readable(const void *address, size_t size);
+
+#endif /* TESTS_CUDA_STAND_IN_INTRINSICS_H */
