@@ -1,5 +1,10 @@
 test_depends = [test_programs]
 stand_in = ''
+if 'cuda' in built
+    subdir('cuda_stand_in')
+    test_depends += cuda_stand_in
+    stand_in = fs.parent(cuda_stand_in.full_path())
+endif
 
 test_env = configure_file(
     input: 'test-env.in',

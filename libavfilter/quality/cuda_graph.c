@@ -198,19 +198,18 @@ static av_cold int add_nodes(QualityCudaGraph *graph, const QualityCudaProgram *
         .sums              = (int64_t *)graph->sums,
     };
     int nb_resamplings = 0;
-    int linear = !!getenv("QLINEAR"); //DEV
 
     for (int i = 0; i < plan->nb_passes; i++) {
         const QualityPass *pass = &plan->passes[i];
         const int first_need    = pass->stage > 1 ? i - 1 : 0;
         const int nb_needs      = pass->stage == 1 ? nb_resamplings : pass->stage > 1;
-        const int ret = add_node(graph, program, i, pass, bind_pass(graph, program, pass, &no_frames), linear ? FFMAX(i-1,0) : first_need, linear ? i > 0 : nb_needs);
+        const int ret = add_node(graph, program, i, pass, bind_pass(graph, program, pass, &no_frames), first_need, nb_needs);
 
         if (ret < 0)
             return ret;
         nb_resamplings += pass->stage == 0;
     }
-    return add_node(graph, program, plan->nb_passes, &publish, results, linear ? plan->nb_passes - 1 : 0, linear ? 1 : plan->nb_passes);
+    return add_node(graph, program, plan->nb_passes, &publish, results, 0, plan->nb_passes);
 }
 
 static av_cold int alloc_resampled(QualityCudaGraph *graph, const QualityCudaProgram *program, const QualityPass *pass)
