@@ -115,7 +115,8 @@ static av_cold int init_slot(QualityScorer *s, Slot *slot)
         (ret = CHECK_CU(s->cu->cuEventCreate(&slot->done, CU_EVENT_DISABLE_TIMING))) < 0)
         return ret;
     for (int i = 0; i < nb_copies; i++)
-        if ((ret = ff_quality_cuda_plane_alloc(&slot->copies[i], &s->program, row_size(layout, i), layout->planes[i].height)) < 0)
+        if ((ret = ff_quality_cuda_plane_alloc(&slot->copies[i], &s->program, row_size(layout, i),
+                                               layout->planes[i].height)) < 0)
             return ret;
     return ff_quality_cuda_graph_init(&slot->graph, &s->program, slot->stream);
 }
@@ -135,9 +136,10 @@ static av_cold int cuda_init(QualityScorer *s, AVFilterContext *ctx, const Quali
         if ((ret = init_source(s, &s->sources[i], &pictures[i])) < 0)
             return ret;
     if (is_foreign(s, QUALITY_DISTORTED))
-        av_log(ctx, AV_LOG_INFO,
-               "The inputs are in two CUDA contexts, so distorted frames are copied. "
-               "One device for both (-init_hw_device cuda=gpu:0, -hwaccel_device gpu) is faster.\n");
+        av_log(
+            ctx, AV_LOG_INFO,
+            "The inputs are in two CUDA contexts, so distorted frames are copied. "
+            "One device for both (-init_hw_device cuda=gpu:0, -hwaccel_device gpu) is faster.\n");
 
     if ((ret = enter(s, s->context)) < 0)
         return ret;
@@ -153,7 +155,9 @@ static int await_source(const QualityScorer *s, const Slot *slot, int input)
     const Source *source = &s->sources[input];
     int ret              = enter(s, source->device->cuda_ctx);
 
-    if (ret < 0 || (ret = leave(s, CHECK_CU(s->cu->cuEventRecord(source->written, source->device->stream)))) < 0)
+    if (ret < 0 ||
+        (ret = leave(s, CHECK_CU(s->cu->cuEventRecord(source->written, source->device->stream)))) <
+            0)
         return ret;
     return CHECK_CU(s->cu->cuStreamWaitEvent(slot->stream, source->written, 0));
 }
@@ -177,7 +181,8 @@ static int copy_plane(const QualityScorer *s, const Slot *slot, int index, Quali
     return CHECK_CU(s->cu->cuMemcpy2DAsync(&copy, slot->stream));
 }
 
-static void locate_planes(const QualityLayout *layout, const QualityPicture *picture, QualityCudaPlane *planes)
+static void locate_planes(const QualityLayout *layout, const QualityPicture *picture,
+                          QualityCudaPlane *planes)
 {
     for (int i = 0; i < layout->nb_planes; i++)
         planes[i] = (QualityCudaPlane){
@@ -191,7 +196,8 @@ static void locate_planes(const QualityLayout *layout, const QualityPicture *pic
 
 static int start_slot(QualityScorer *s, Slot *slot, QualityCudaFrames *frames)
 {
-    const int one_device = s->sources[QUALITY_DISTORTED].device == s->sources[QUALITY_REFERENCE].device;
+    const int one_device =
+        s->sources[QUALITY_DISTORTED].device == s->sources[QUALITY_REFERENCE].device;
     int ret;
 
     for (int i = one_device; i < QUALITY_NB_INPUTS; i++)
@@ -212,7 +218,8 @@ static int cuda_submit(QualityScorer *s, int slot, const QualityPicture pictures
 
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
         if (frames_context(&pictures[i])->device_ctx->hwctx != s->sources[i].device) {
-            av_log(s->ctx, AV_LOG_ERROR, "Input %d moved to another CUDA device in mid-stream.\n", i);
+            av_log(s->ctx, AV_LOG_ERROR, "Input %d moved to another CUDA device in mid-stream.\n",
+                   i);
             return AVERROR(EINVAL);
         }
         locate_planes(&s->setup->inputs[i], &pictures[i], frames.planes[i]);
@@ -232,7 +239,8 @@ static int cuda_collect(QualityScorer *s, int index, int wait, QualitySums *sums
         return ret;
     state = wait ? s->cu->cuEventSynchronize(slot->done) : s->cu->cuEventQuery(slot->done);
     if (state != CUDA_ERROR_NOT_READY)
-        ret = ff_cuda_check(s->ctx, s->cu->cuGetErrorName, s->cu->cuGetErrorString, state, "Scoring on the GPU");
+        ret = ff_cuda_check(s->ctx, s->cu->cuGetErrorName, s->cu->cuGetErrorString, state,
+                            "Scoring on the GPU");
     if ((ret = leave(s, ret)) < 0)
         return ret;
     if (state == CUDA_ERROR_NOT_READY)
@@ -293,8 +301,9 @@ static av_cold int init(AVFilterContext *ctx)
 AVFILTER_DEFINE_CLASS_EXT(quality_cuda, "quality_cuda", ff_quality_options);
 
 const FFFilter ff_vf_quality_cuda = {
-    .p.name         = "quality_cuda",
-    .p.description  = NULL_IF_CONFIG_SMALL("Measure PSNR-HVS, VIF, MS-SSIM, SSIM and PSNR with CUDA."),
+    .p.name = "quality_cuda",
+    .p.description =
+        NULL_IF_CONFIG_SMALL("Measure PSNR-HVS, VIF, MS-SSIM, SSIM and PSNR with CUDA."),
     .p.priv_class   = &quality_cuda_class,
     .init           = init,
     .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,

@@ -81,7 +81,8 @@ Q_FUNCTION uint32_t load_at_step(const QualityCudaPlane *plane, int x, int y, in
     return load_value(plane, sample_address(plane, x, y, step));
 }
 
-Q_FUNCTION void load_block_at_step(const QualityCudaPlane *plane, int x, int y, int step, int block[64])
+Q_FUNCTION void load_block_at_step(const QualityCudaPlane *plane, int x, int y, int step,
+                                   int block[64])
 {
     Q_UNROLL
     for (int i = 0; i < 64; i++)

@@ -68,7 +68,9 @@
 
 #ifndef load_block
 #define load_block(i, x, y, v)                                                                     \
-    Q_UNROLL for (int n = 0; n < 64; n++) v[n] = Q_CAST(int, load_sample(i, (x) + n % 8, (y) + n / 8))
+    Q_UNROLL                                                                                       \
+    for (int n = 0; n < 64; n++)                                                                   \
+    v[n] = Q_CAST(int, load_sample(i, (x) + n % 8, (y) + n / 8))
 #endif
 
 /** An input's place in load_sample(). */

@@ -27,11 +27,11 @@
 #ifdef __NVCC__
 #include <stdint.h>
 
-#define Q_FUNCTION    static __device__ __forceinline__
-#define Q_TABLE       static __device__ const
-#define Q_MIN(a, b)   min(a, b)
-#define Q_MAX(a, b)   max(a, b)
-#define Q_FABS(v)     fabsf(v)
+#define Q_FUNCTION      static __device__ __forceinline__
+#define Q_TABLE         static __device__ const
+#define Q_MIN(a, b)     min(a, b)
+#define Q_MAX(a, b)     max(a, b)
+#define Q_FABS(v)       fabsf(v)
 #define Q_FLOAT_BITS(v) __float_as_uint(v)
 #define Q_BITS_FLOAT(v) __uint_as_float(v)
 #else
@@ -41,11 +41,11 @@ typedef __UINT32_TYPE__ uint32_t;
 typedef __INT64_TYPE__ int64_t;
 typedef __UINT64_TYPE__ uint64_t;
 
-#define Q_FUNCTION    static inline __attribute__((device, always_inline))
-#define Q_TABLE       static constexpr
-#define Q_MIN(a, b)   ((a) < (b) ? (a) : (b))
-#define Q_MAX(a, b)   quality_max(a, b)
-#define Q_FABS(v)     __builtin_fabsf(v)
+#define Q_FUNCTION      static inline __attribute__((device, always_inline))
+#define Q_TABLE         static constexpr
+#define Q_MIN(a, b)     ((a) < (b) ? (a) : (b))
+#define Q_MAX(a, b)     quality_max(a, b)
+#define Q_FABS(v)       __builtin_fabsf(v)
 #define Q_FLOAT_BITS(v) __builtin_bit_cast(uint32_t, v)
 #define Q_BITS_FLOAT(v) __builtin_bit_cast(float, v)
 

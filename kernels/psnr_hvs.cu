@@ -60,9 +60,9 @@ Q_FUNCTION float transform(PASS_PARAMETER Q_INOUT int block[64], Q_INOUT float d
     for (int j = 0; j < 8; j++) {
         Q_UNROLL
         for (int i = 0; i < 8; i++) {
-            z[i] = block[i * 8 + j];
+            z[i]                          = block[i * 8 + j];
             quadrants[i / 4 * 2 + j / 4] += z[i];
-            squares += Q_CAST(Squares, z[i]) * z[i];
+            squares                      += Q_CAST(Squares, z[i]) * z[i];
         }
         psnr_hvs_dct(z, WIDE);
         Q_UNROLL
@@ -113,8 +113,9 @@ Q_FUNCTION float block_error(PASS_PARAMETER int x, int y)
 
         Q_UNROLL
         for (int v = 0; v < 8; v++)
-            row += psnr_hvs_error(differences[u * 8 + v], mask, weight(PASS PSNR_HVS_THRESHOLD, u, v),
-                                  weight(PASS PSNR_HVS_SENSITIVITY, u, v));
+            row +=
+                psnr_hvs_error(differences[u * 8 + v], mask, weight(PASS PSNR_HVS_THRESHOLD, u, v),
+                               weight(PASS PSNR_HVS_SENSITIVITY, u, v));
         error += row;
     }
     return error;
@@ -128,7 +129,7 @@ KERNEL
     float error       = 0.0f;
 
     if (row < PSNR_HVS_BLOCKS(args.height))
-        error = block_error(PASS (index - row * columns) * PSNR_HVS_STEP, row * PSNR_HVS_STEP);
+        error = block_error(PASS(index - row * columns) * PSNR_HVS_STEP, row * PSNR_HVS_STEP);
     add_to_sum(PSNR_HVS_SUM_HIGH, Q_CAST(int64_t, psnr_hvs_error_high(error)));
     add_to_sum(PSNR_HVS_SUM_LOW, psnr_hvs_error_low(error));
 }

@@ -152,12 +152,13 @@ Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, int row, int column, 
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP; i++) {
         const SsimLoss loss = ssim_loss(mean_x[i], mean_y[i], xx[i], yy[i], xy[i]);
-        const bool fits = Q_CAST(uint32_t, x + i - RADIUS) < Q_CAST(uint32_t, args.width - 2 * RADIUS);
+        const bool fits =
+            Q_CAST(uint32_t, x + i - RADIUS) < Q_CAST(uint32_t, args.width - 2 * RADIUS);
 
-        totals.contrast += fits ? loss.contrast : 0.0f;
+        totals.contrast  += fits ? loss.contrast : 0.0f;
         totals.structure += fits ? loss.structure : 0.0f;
         totals.luminance += fits ? loss.luminance : 0.0f;
-        totals.product += fits ? loss.product : 0.0f;
+        totals.product   += fits ? loss.product : 0.0f;
     }
     return totals;
 }
@@ -180,7 +181,8 @@ Q_FUNCTION void store_next_scale(PASS_PARAMETER int row, int column, int x, int 
             const Q_EXACT float low = MS_SSIM_LOW_PASS(v, RADIUS + 2 * i);
 
             if (x + i < width && y < height)
-                store_scratch(args.target + (picture * height + y) * width + x + i, Q_FLOAT_BITS(low));
+                store_scratch(args.target + (picture * height + y) * width + x + i,
+                              Q_FLOAT_BITS(low));
         }
     }
 }
@@ -195,11 +197,11 @@ Q_FUNCTION Totals no_totals()
 
 Q_FUNCTION void add_totals(PASS_PARAMETER Totals totals)
 {
-    add_to_sum(SSIM_SUM_CONTRAST, Q_CAST(int64_t, totals.contrast * SSIM_SUM_ONE));
-    add_to_sum(SSIM_SUM_STRUCTURE, Q_CAST(int64_t, totals.structure * SSIM_SUM_ONE));
+    add_to_sum(SSIM_SUM_CONTRAST, Q_CAST(int64_t, totals.contrast *SSIM_SUM_ONE));
+    add_to_sum(SSIM_SUM_STRUCTURE, Q_CAST(int64_t, totals.structure *SSIM_SUM_ONE));
 #if !HAS_NEXT_SCALE
-    add_to_sum(SSIM_SUM_LUMINANCE, Q_CAST(int64_t, totals.luminance * SSIM_SUM_ONE));
-    add_to_sum(SSIM_SUM_PRODUCT, Q_CAST(int64_t, totals.product * SSIM_SUM_ONE));
+    add_to_sum(SSIM_SUM_LUMINANCE, Q_CAST(int64_t, totals.luminance *SSIM_SUM_ONE));
+    add_to_sum(SSIM_SUM_PRODUCT, Q_CAST(int64_t, totals.product *SSIM_SUM_ONE));
 #endif
 }
 

@@ -37,25 +37,28 @@
 
 KERNEL
 {
-    const int factor  = args.params[0];
-    const float scale = Q_BITS_FLOAT(Q_CAST(uint32_t, args.params[1]));
-    const int x       = GROUP_X * THREADS + THREAD;
-    const int target  = args.target + GROUP_Y * args.width + x;
+    const int factor   = args.params[0];
+    const float scale  = Q_BITS_FLOAT(Q_CAST(uint32_t, args.params[1]));
+    const int x        = GROUP_X * THREADS + THREAD;
+    const int target   = args.target + GROUP_Y * args.width + x;
     uint32_t reference = 0u, distorted = 0u;
 
     if (x >= args.width)
         return;
 
     for (int i = 0; i < factor; i++) {
-        const int row = quality_mirror_repeat_edge(ssim_box_start(GROUP_Y, factor) + i, args.params[3]);
+        const int row =
+            quality_mirror_repeat_edge(ssim_box_start(GROUP_Y, factor) + i, args.params[3]);
 
         for (int j = 0; j < factor; j++) {
-            const int column = quality_mirror_repeat_edge(ssim_box_start(x, factor) + j, args.params[2]);
+            const int column =
+                quality_mirror_repeat_edge(ssim_box_start(x, factor) + j, args.params[2]);
 
             reference += load_sample(REFERENCE, column, row);
             distorted += load_sample(DISTORTED, column, row);
         }
     }
     store_scratch(target, Q_FLOAT_BITS(Q_CAST(float, reference) * scale));
-    store_scratch(target + args.width * args.height, Q_FLOAT_BITS(Q_CAST(float, distorted) * scale));
+    store_scratch(target + args.width * args.height,
+                  Q_FLOAT_BITS(Q_CAST(float, distorted) * scale));
 }

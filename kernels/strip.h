@@ -69,7 +69,8 @@ KERNEL
         if (y + QUALITY_STEP < bottom) {
             Q_UNROLL
             for (int i = 2 * RADIUS; i < WINDOW; i++)
-                window[i] = load_pair(PASS source_x, MIRROR(y + QUALITY_STEP - RADIUS + i, args.height));
+                window[i] =
+                    load_pair(PASS source_x, MIRROR(y + QUALITY_STEP - RADIUS + i, args.height));
         }
         sync_group();
 

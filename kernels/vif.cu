@@ -111,10 +111,10 @@ Q_FUNCTION Pair round_each(Halves sums, int bits)
 
 /* Deep samples are shifted up to 16 bits, which changes none of the roundings. */
 #ifdef VARIANT_u8
-#define DEPTH                   8
+#define DEPTH                     8
 #define WEIGH_PRODUCTS(v, centre) weigh(v, centre, SCALE, 0)
 #else
-#define DEPTH                   16
+#define DEPTH                     16
 #define WEIGH_PRODUCTS(v, centre) round_whole(weigh_halves(v, centre, SCALE))
 #endif
 
@@ -149,7 +149,8 @@ Q_FUNCTION void filter_column(PASS_PARAMETER const Pair window[WINDOW])
 {
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP; i++)
-        columns[(MEANS + i) * PITCH + THREAD] = round_each(weigh_halves(window, RADIUS + i, SCALE), DEPTH);
+        columns[(MEANS + i) * PITCH + THREAD] =
+            round_each(weigh_halves(window, RADIUS + i, SCALE), DEPTH);
 #if HAS_NEXT_SCALE
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP / 2; i++)
@@ -194,15 +195,15 @@ Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, int row, int column, 
 
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP; i++) {
-        const VifPixel pixel = vif_pixel(means[i].high, means[i].low, round_whole(xx[i]),
-                                         round_whole(yy[i]), round_whole(xy[i]), limit);
+        const VifPixel pixel  = vif_pixel(means[i].high, means[i].low, round_whole(xx[i]),
+                                          round_whole(yy[i]), round_whole(xy[i]), limit);
         const int numerator   = log_of(PASS pixel.received) - log_of(PASS pixel.noise);
         const int denominator = log_of(PASS pixel.sent) - VIF_LOG_NOISE;
         const bool inside     = x + i < args.width;
 
-        totals.numerator += inside ? numerator : 0;
-        totals.denominator += inside ? denominator : 0;
-        totals.flat_count += inside ? pixel.flat_count : 0u;
+        totals.numerator     += inside ? numerator : 0;
+        totals.denominator   += inside ? denominator : 0;
+        totals.flat_count    += inside ? pixel.flat_count : 0u;
         totals.flat_variance += Q_CAST(int64_t, inside ? pixel.flat_variance : 0u);
     }
     return totals;

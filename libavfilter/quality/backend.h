@@ -53,7 +53,8 @@ typedef struct QualityBackend {
      * Starts on a pair in an idle slot, without waiting for a device. The caller keeps both frames
      * until it has collected the slot or, after any error, until uninit() has returned.
      */
-    int (*submit)(QualityScorer *scorer, int slot, const QualityPicture pictures[QUALITY_NB_INPUTS]);
+    int (*submit)(QualityScorer *scorer, int slot,
+                  const QualityPicture pictures[QUALITY_NB_INPUTS]);
 
     /**
      * Fetches a slot's sums and makes it idle. Returns AVERROR(EAGAIN) if they are not ready and

@@ -58,7 +58,8 @@ typedef struct QualityCudaLaunch {
     X(cuGraphLaunch, (CUgraphExec exec, CUstream stream))
 
 typedef struct QualityCudaApi {
-#define X(name, parameters) CUresult(CUDAAPI *name) parameters; // NOLINT(bugprone-macro-parentheses)
+#define X(name, parameters)                                                                        \
+    CUresult(CUDAAPI *name) parameters; // NOLINT(bugprone-macro-parentheses)
     QUALITY_CUDA_API(X)
 #undef X
 } QualityCudaApi;

@@ -51,12 +51,14 @@ static const struct {
 static av_cold int check_chip(const QualityCudaProgram *program, const AVCUDADeviceContext *device)
 {
     int major, minor;
-    const int ret = CHECK_CU(program->cu->cuDeviceComputeCapability(&major, &minor, device->internal->cuda_device));
+    const int ret = CHECK_CU(
+        program->cu->cuDeviceComputeCapability(&major, &minor, device->internal->cuda_device));
 
     if (ret >= 0 && major * 10 + minor < TURING) {
         av_log(program->ctx, AV_LOG_ERROR,
                "This GPU has compute capability %d.%d, but 7.5 (Turing) is needed. "
-               "Use quality_vulkan or quality.\n", major, minor);
+               "Use quality_vulkan or quality.\n",
+               major, minor);
         return AVERROR(ENOSYS);
     }
     return ret;
@@ -73,8 +75,8 @@ static av_cold int load_kernel(QualityCudaProgram *program, AVCUDADeviceContext 
                               *kernels[kernel].size);
     if (ret < 0)
         return ret;
-    return CHECK_CU(program->cu->cuModuleGetFunction(&program->functions[kernel], program->modules[kernel],
-                                                     kernels[kernel].name));
+    return CHECK_CU(program->cu->cuModuleGetFunction(
+        &program->functions[kernel], program->modules[kernel], kernels[kernel].name));
 }
 
 static av_cold int upload_tables(QualityCudaProgram *program, CUstream stream)
@@ -83,7 +85,8 @@ static av_cold int upload_tables(QualityCudaProgram *program, CUstream stream)
     int ret;
 
     if ((ret = CHECK_CU(program->cu->cuMemAlloc(&program->tables, size))) < 0 ||
-        (ret = CHECK_CU(program->cu->cuMemcpyHtoDAsync(program->tables, program->plan.tables, size, stream))) < 0)
+        (ret = CHECK_CU(program->cu->cuMemcpyHtoDAsync(program->tables, program->plan.tables, size,
+                                                       stream))) < 0)
         return ret;
     return CHECK_CU(program->cu->cuStreamSynchronize(stream));
 }
@@ -156,13 +159,15 @@ static QualityCudaPass bind_pass(const QualityCudaGraph *graph, const QualityCud
         bound.target_pitch = target->pitch;
     } else if (pass->plane != QUALITY_NO_PLANE) {
         for (int i = 0; i < QUALITY_NB_INPUTS; i++)
-            bound.planes[i] = program->setup->resamplers[i][pass->plane] ? graph->resampled[i][pass->plane]
-                                                                         : frames->planes[i][pass->plane];
+            bound.planes[i] = program->setup->resamplers[i][pass->plane]
+                                  ? graph->resampled[i][pass->plane]
+                                  : frames->planes[i][pass->plane];
     }
     return bound;
 }
 
-static QualityCudaLaunch describe_launch(const QualityCudaProgram *program, const QualityPass *pass, void **parameters)
+static QualityCudaLaunch describe_launch(const QualityCudaProgram *program, const QualityPass *pass,
+                                         void **parameters)
 {
     return (QualityCudaLaunch){
         .function   = program->functions[pass->kernel],
@@ -174,12 +179,14 @@ static QualityCudaLaunch describe_launch(const QualityCudaProgram *program, cons
 
 /** Adds node index, which waits for the nb_needs nodes from first_need on. */
 static av_cold int add_node(QualityCudaGraph *graph, const QualityCudaProgram *program, int index,
-                            const QualityPass *pass, QualityCudaPass bound, int first_need, int nb_needs)
+                            const QualityPass *pass, QualityCudaPass bound, int first_need,
+                            int nb_needs)
 {
     const QualityCudaLaunch launch = describe_launch(program, pass, (void *[]){ &bound });
 
     return CHECK_CU(program->api.cuGraphAddKernelNode(&graph->nodes[index], graph->graph,
-                                                      nb_needs ? &graph->nodes[first_need] : NULL, nb_needs, &launch));
+                                                      nb_needs ? &graph->nodes[first_need] : NULL,
+                                                      nb_needs, &launch));
 }
 
 static av_cold int add_nodes(QualityCudaGraph *graph, const QualityCudaProgram *program)
@@ -203,7 +210,8 @@ static av_cold int add_nodes(QualityCudaGraph *graph, const QualityCudaProgram *
         const QualityPass *pass = &plan->passes[i];
         const int first_need    = pass->stage > 1 ? i - 1 : 0;
         const int nb_needs      = pass->stage == 1 ? nb_resamplings : pass->stage > 1;
-        const int ret = add_node(graph, program, i, pass, bind_pass(graph, program, pass, &no_frames), first_need, nb_needs);
+        const int ret = add_node(graph, program, i, pass,
+                                 bind_pass(graph, program, pass, &no_frames), first_need, nb_needs);
 
         if (ret < 0)
             return ret;
@@ -212,16 +220,19 @@ static av_cold int add_nodes(QualityCudaGraph *graph, const QualityCudaProgram *
     return add_node(graph, program, plan->nb_passes, &publish, results, 0, plan->nb_passes);
 }
 
-static av_cold int alloc_resampled(QualityCudaGraph *graph, const QualityCudaProgram *program, const QualityPass *pass)
+static av_cold int alloc_resampled(QualityCudaGraph *graph, const QualityCudaProgram *program,
+                                   const QualityPass *pass)
 {
     QualityCudaPlane *plane = &graph->resampled[pass->resamples][pass->plane];
 
     plane->step = ff_quality_sample_size(pass->args.depth);
     plane->max  = (1u << pass->args.depth) - 1;
-    return ff_quality_cuda_plane_alloc(plane, program, pass->args.width * plane->step, pass->args.height);
+    return ff_quality_cuda_plane_alloc(plane, program, pass->args.width * plane->step,
+                                       pass->args.height);
 }
 
-av_cold int ff_quality_cuda_graph_init(QualityCudaGraph *graph, const QualityCudaProgram *program, CUstream stream)
+av_cold int ff_quality_cuda_graph_init(QualityCudaGraph *graph, const QualityCudaProgram *program,
+                                       CUstream stream)
 {
     const QualityPlan *plan   = &program->plan;
     const QualityCudaApi *api = &program->api;
@@ -233,8 +244,10 @@ av_cold int ff_quality_cuda_graph_init(QualityCudaGraph *graph, const QualityCud
             return ret;
 
     /* Under unified addressing the device reaches pinned memory by its host address. */
-    if ((ret = CHECK_CU(api->cuMemHostAlloc((void **)&graph->results, sizeof(QualitySums), QUALITY_CU_MEMHOSTALLOC_DEVICEMAP))) < 0 ||
-        (ret = CHECK_CU(cu->cuMemAlloc(&graph->scratch, plan->scratch_words * sizeof(uint32_t)))) < 0 ||
+    if ((ret = CHECK_CU(api->cuMemHostAlloc((void **)&graph->results, sizeof(QualitySums),
+                                            QUALITY_CU_MEMHOSTALLOC_DEVICEMAP))) < 0 ||
+        (ret = CHECK_CU(cu->cuMemAlloc(&graph->scratch, plan->scratch_words * sizeof(uint32_t)))) <
+            0 ||
         (ret = CHECK_CU(cu->cuMemAlloc(&graph->sums, sizeof(QualitySums)))) < 0 ||
         (ret = CHECK_CU(cu->cuMemsetD8Async(graph->sums, 0, sizeof(QualitySums), stream))) < 0 ||
         (ret = CHECK_CU(api->cuGraphCreate(&graph->graph, 0))) < 0 ||
@@ -252,7 +265,8 @@ int ff_quality_cuda_graph_launch(QualityCudaGraph *graph, const QualityCudaProgr
         if (pass->plane != QUALITY_NO_PLANE) {
             QualityCudaPass bound          = bind_pass(graph, program, pass, frames);
             const QualityCudaLaunch launch = describe_launch(program, pass, (void *[]){ &bound });
-            const int ret = CHECK_CU(program->api.cuGraphExecKernelNodeSetParams(graph->exec, graph->nodes[i], &launch));
+            const int ret                  = CHECK_CU(
+                program->api.cuGraphExecKernelNodeSetParams(graph->exec, graph->nodes[i], &launch));
 
             if (ret < 0)
                 return ret;
@@ -261,7 +275,8 @@ int ff_quality_cuda_graph_launch(QualityCudaGraph *graph, const QualityCudaProgr
     return CHECK_CU(program->api.cuGraphLaunch(graph->exec, stream));
 }
 
-av_cold void ff_quality_cuda_graph_uninit(QualityCudaGraph *graph, const QualityCudaProgram *program)
+av_cold void ff_quality_cuda_graph_uninit(QualityCudaGraph *graph,
+                                          const QualityCudaProgram *program)
 {
     if (graph->exec)
         CHECK_CU(program->api.cuGraphExecDestroy(graph->exec));

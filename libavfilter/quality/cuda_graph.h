@@ -70,7 +70,8 @@ int ff_quality_cuda_program_init(QualityCudaProgram *program, AVFilterContext *c
 void ff_quality_cuda_program_uninit(QualityCudaProgram *program);
 
 /** The graph may be launched only on this stream. */
-int ff_quality_cuda_graph_init(QualityCudaGraph *graph, const QualityCudaProgram *program, CUstream stream);
+int ff_quality_cuda_graph_init(QualityCudaGraph *graph, const QualityCudaProgram *program,
+                               CUstream stream);
 int ff_quality_cuda_graph_launch(QualityCudaGraph *graph, const QualityCudaProgram *program,
                                  const QualityCudaFrames *frames, CUstream stream);
 void ff_quality_cuda_graph_uninit(QualityCudaGraph *graph, const QualityCudaProgram *program);

@@ -27,11 +27,9 @@ extern const QualityMetric ff_quality_ssim;
 extern const QualityMetric ff_quality_vif;
 
 const QualityMetric *const ff_quality_metrics[QUALITY_NB_METRICS] = {
-    [QUALITY_PSNR_HVS] = &ff_quality_psnr_hvs,
-    [QUALITY_VIF]      = &ff_quality_vif,
-    [QUALITY_MS_SSIM]  = &ff_quality_ms_ssim,
-    [QUALITY_SSIM]     = &ff_quality_ssim,
-    [QUALITY_PSNR]     = &ff_quality_psnr,
+    [QUALITY_PSNR_HVS] = &ff_quality_psnr_hvs, [QUALITY_VIF] = &ff_quality_vif,
+    [QUALITY_MS_SSIM] = &ff_quality_ms_ssim,   [QUALITY_SSIM] = &ff_quality_ssim,
+    [QUALITY_PSNR] = &ff_quality_psnr,
 };
 
 QualityScore ff_quality_decibels_up_to(double error, double ceiling)

@@ -59,14 +59,16 @@ av_cold void ff_quality_plan_tiles(QualityPass *pass, int columns, int rows)
     pass->args.rows = rows;
 }
 
-av_cold void ff_quality_plan_strips(const QualityPlan *plan, QualityPass *pass, int width, int height)
+av_cold void ff_quality_plan_strips(const QualityPlan *plan, QualityPass *pass, int width,
+                                    int height)
 {
     const int rows = FFALIGN(width * height / WANTED_THREADS, QUALITY_STEP);
 
     pass->threads     = plan->strip_threads;
     pass->args.width  = width;
     pass->args.height = height;
-    ff_quality_plan_tiles(pass, QUALITY_STRIP_WIDTH(pass->threads), av_clip(rows, QUALITY_STEP, MAX_STRIP_ROWS));
+    ff_quality_plan_tiles(pass, QUALITY_STRIP_WIDTH(pass->threads),
+                          av_clip(rows, QUALITY_STEP, MAX_STRIP_ROWS));
 }
 
 av_cold int ff_quality_plan_scratch(QualityPlan *plan, size_t words)

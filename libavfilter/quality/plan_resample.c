@@ -31,11 +31,13 @@ static av_cold int widest_span(const QualityAxis *axis, int tile)
     int span = 0;
 
     for (int i = 0; i < axis->size; i += tile)
-        span = FFMAX(span, axis->first[FFMIN(i + tile, axis->size) - 1] + axis->taps - axis->first[i]);
+        span =
+            FFMAX(span, axis->first[FFMIN(i + tile, axis->size) - 1] + axis->taps - axis->first[i]);
     return span;
 }
 
-static av_cold int add_vertical_table(QualityPlan *plan, const QualityAxis *axis, int span, int source_height)
+static av_cold int add_vertical_table(QualityPlan *plan, const QualityAxis *axis, int span,
+                                      int source_height)
 {
     const int band_words = (1 + span) * QUALITY_STEP;
     const int nb_bands   = (axis->size + QUALITY_STEP - 1) / QUALITY_STEP;
@@ -66,16 +68,17 @@ static av_cold int add_horizontal_table(QualityPlan *plan, const QualityAxis *ax
     return position;
 }
 
-av_cold int ff_quality_plan_resampling(QualityPlan *plan, const QualitySetup *setup, int input, int plane)
+av_cold int ff_quality_plan_resampling(QualityPlan *plan, const QualitySetup *setup, int input,
+                                       int plane)
 {
     const QualityResampler *resampler = setup->resamplers[input][plane];
     const QualityLayout *source       = &setup->inputs[input];
     const enum QualityKernel kernel   = source->depth > 8  ? QUALITY_KERNEL_resample_u16
                                         : setup->depth > 8 ? QUALITY_KERNEL_resample_u8to16
                                                            : QUALITY_KERNEL_resample_u8;
-    const int span    = widest_span(&resampler->vertical, QUALITY_STEP);
-    QualityPass *pass = ff_quality_plan_pass(plan, setup, kernel, plane, 0);
-    int columns       = pass->threads;
+    const int span                    = widest_span(&resampler->vertical, QUALITY_STEP);
+    QualityPass *pass                 = ff_quality_plan_pass(plan, setup, kernel, plane, 0);
+    int columns                       = pass->threads;
 
     while (widest_span(&resampler->horizontal, columns) > QUALITY_RESAMPLE_SPAN)
         columns /= 2;
@@ -89,7 +92,8 @@ av_cold int ff_quality_plan_resampling(QualityPlan *plan, const QualitySetup *se
     pass->args.params[4] = resampler->horizontal.taps;
     pass->args.params[5] = columns;
 
-    pass->args.table = add_vertical_table(plan, &resampler->vertical, span, source->planes[plane].height);
+    pass->args.table =
+        add_vertical_table(plan, &resampler->vertical, span, source->planes[plane].height);
     if (pass->args.table < 0)
         return pass->args.table;
     pass->args.params[6] = add_horizontal_table(plan, &resampler->horizontal);

@@ -35,7 +35,8 @@ static void psnr_min_size(const QualitySetup *setup, int *width, int *height)
 
 static av_cold int psnr_plan(QualityPlan *plan, const QualitySetup *setup)
 {
-    const enum QualityKernel kernel = setup->depth > 8 ? QUALITY_KERNEL_psnr_u16 : QUALITY_KERNEL_psnr_u8;
+    const enum QualityKernel kernel =
+        setup->depth > 8 ? QUALITY_KERNEL_psnr_u16 : QUALITY_KERNEL_psnr_u8;
 
     for (int plane = 0; plane < setup->nb_planes; plane++) {
         QualityPass *pass = ff_quality_plan_pass(plan, setup, kernel, plane,

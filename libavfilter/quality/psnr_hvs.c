@@ -102,7 +102,8 @@ static void psnr_hvs_min_size(const QualitySetup *setup, int *width, int *height
 
 static av_cold int psnr_hvs_plan(QualityPlan *plan, const QualitySetup *setup)
 {
-    const enum QualityKernel kernel = setup->depth > PSNR_HVS_NARROW_DEPTH ? QUALITY_KERNEL_psnr_hvs_wide
+    const enum QualityKernel kernel = setup->depth > PSNR_HVS_NARROW_DEPTH
+                                          ? QUALITY_KERNEL_psnr_hvs_wide
                                       : setup->depth > 8 ? QUALITY_KERNEL_psnr_hvs_u16
                                                          : QUALITY_KERNEL_psnr_hvs_u8;
 
@@ -129,7 +130,7 @@ static void psnr_hvs_score(const QualitySetup *setup, const int64_t *sums, Quali
         const double total = (double)sums[PSNR_HVS_SUM_HIGH] * PSNR_HVS_HIGH_UNIT +
                              (double)sums[PSNR_HVS_SUM_LOW] / PSNR_HVS_LOW_ONE;
 
-        errors[plane]     = total / (64.0 * count_blocks(setup, plane)) / ff_quality_peak_power(setup);
+        errors[plane] = total / (64.0 * count_blocks(setup, plane)) / ff_quality_peak_power(setup);
         scores[1 + plane] = ff_quality_decibels(setup, errors[plane]);
     }
     scores[0] = setup->nb_planes > 1

@@ -37,9 +37,9 @@
 #define PSNR_HVS_NARROW_DEPTH 12
 
 /* The sums of one plane, which start at plane * PSNR_HVS_NB_SUMS. */
-#define PSNR_HVS_SUM_HIGH 0
-#define PSNR_HVS_SUM_LOW  1
-#define PSNR_HVS_NB_SUMS  2
+#define PSNR_HVS_SUM_HIGH  0
+#define PSNR_HVS_SUM_LOW   1
+#define PSNR_HVS_NB_SUMS   2
 #define PSNR_HVS_HIGH_UNIT 65536.0f
 #define PSNR_HVS_LOW_ONE   16777216.0f
 

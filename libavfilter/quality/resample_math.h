@@ -43,7 +43,8 @@ Q_STRUCT(ResampleDeepening)
 
 Q_FUNCTION int resample_deepen(int v, ResampleDeepening deepening)
 {
-    const int extra = Q_ROUND_SHIFT((v - deepening.centre) * deepening.stretch, 30 - deepening.shift);
+    const int extra =
+        Q_ROUND_SHIFT((v - deepening.centre) * deepening.stretch, 30 - deepening.shift);
 
     return Q_MAX((v << deepening.shift) + extra, 0);
 }

@@ -86,7 +86,8 @@ static av_cold int ssim_plan(QualityPlan *plan, const QualitySetup *setup)
     const int first_sum = ff_quality_sum_index(QUALITY_SSIM, 0);
     const int factor    = ff_quality_ssim_box_factor(setup);
     QualityPass *box    = ff_quality_plan_pass(plan, setup, box_kernel, 0, first_sum);
-    QualityPass *window = ff_quality_plan_pass(plan, setup, QUALITY_KERNEL_ssim_last, QUALITY_NO_PLANE, first_sum);
+    QualityPass *window =
+        ff_quality_plan_pass(plan, setup, QUALITY_KERNEL_ssim_last, QUALITY_NO_PLANE, first_sum);
 
     box->args.params[0] = factor;
     box->args.params[1] = (int)av_float2int(ff_quality_ssim_box_scale(setup));
@@ -143,11 +144,12 @@ static av_cold int ms_ssim_plan(QualityPlan *plan, const QualitySetup *setup)
         const int width     = AV_CEIL_RSHIFT(setup->width[0], scale);
         const int height    = AV_CEIL_RSHIFT(setup->height[0], scale);
         const int first_sum = ff_quality_sum_index(QUALITY_MS_SSIM, scale * MS_SSIM_NB_SUMS);
-        QualityPass *pass = ff_quality_plan_pass(plan, setup, kernels[scale], scale ? QUALITY_NO_PLANE : 0, first_sum);
+        QualityPass *pass   = ff_quality_plan_pass(plan, setup, kernels[scale],
+                                                   scale ? QUALITY_NO_PLANE : 0, first_sum);
 
         ff_quality_plan_strips(plan, pass, width, height);
-        pass->stage += scale;
-        pass->args.source = source;
+        pass->stage       += scale;
+        pass->args.source  = source;
         if (scale < MS_SSIM_SCALES - 1) {
             source = reserve_planes(plan, AV_CEIL_RSHIFT(width, 1), AV_CEIL_RSHIFT(height, 1));
             pass->args.target = source;
@@ -159,7 +161,7 @@ static av_cold int ms_ssim_plan(QualityPlan *plan, const QualitySetup *setup)
 static void ms_ssim_score(const QualitySetup *setup, const int64_t *sums, QualityScore *scores)
 {
     static const float exponents[MS_SSIM_SCALES] = { 0.0448f, 0.2856f, 0.3001f, 0.2363f, 0.1333f };
-    double similarity = 1;
+    double similarity                            = 1;
 
     for (int scale = 0; scale < MS_SSIM_SCALES; scale++, sums += MS_SSIM_NB_SUMS) {
         const int width  = AV_CEIL_RSHIFT(setup->width[0], scale);

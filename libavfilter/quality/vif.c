@@ -73,26 +73,27 @@ static av_cold int vif_plan(QualityPlan *plan, const QualitySetup *setup)
         QUALITY_KERNEL_vif_scale3,
     };
     const VifGainLimit limit = ff_quality_vif_gain_limit(setup);
-    const int table = ff_quality_plan_table(plan, ff_quality_vif_log_table(), VIF_LOG_TABLE_SIZE / 2);
-    int source      = 0;
+    const int table =
+        ff_quality_plan_table(plan, ff_quality_vif_log_table(), VIF_LOG_TABLE_SIZE / 2);
+    int source = 0;
 
     if (table < 0)
         return table;
 
     for (int scale = 0; scale < VIF_SCALES; scale++) {
-        const int width   = setup->width[0] >> scale;
-        const int height  = setup->height[0] >> scale;
-        QualityPass *pass = ff_quality_plan_pass(plan, setup, kernels[scale],
-                                                 scale ? QUALITY_NO_PLANE : 0,
-                                                 ff_quality_sum_index(QUALITY_VIF, scale * VIF_NB_SUMS));
+        const int width  = setup->width[0] >> scale;
+        const int height = setup->height[0] >> scale;
+        QualityPass *pass =
+            ff_quality_plan_pass(plan, setup, kernels[scale], scale ? QUALITY_NO_PLANE : 0,
+                                 ff_quality_sum_index(QUALITY_VIF, scale * VIF_NB_SUMS));
 
         ff_quality_plan_strips(plan, pass, width, height);
-        pass->stage += scale;
-        pass->args.table     = table;
-        pass->args.source    = source;
-        pass->args.params[0] = (int)limit.whole;
-        pass->args.params[1] = (int)limit.fraction;
-        pass->args.params[2] = (int)limit.max_variance;
+        pass->stage          += scale;
+        pass->args.table      = table;
+        pass->args.source     = source;
+        pass->args.params[0]  = (int)limit.whole;
+        pass->args.params[1]  = (int)limit.fraction;
+        pass->args.params[2]  = (int)limit.max_variance;
         if (scale < VIF_SCALES - 1) {
             source            = ff_quality_plan_scratch(plan, (size_t)(width / 2) * (height / 2));
             pass->args.target = source;
@@ -109,12 +110,13 @@ static void vif_score(const QualitySetup *setup, const int64_t *sums, QualitySco
         const double flat      = (double)sums[VIF_SUM_FLAT_COUNT];
         const double flat_loss = (double)sums[VIF_SUM_FLAT_VARIANCE] / 16384 / 65025;
         /* libvmaf rounds these two, and their quotient, to float. */
-        const float numerator = (float)((double)sums[VIF_SUM_NUMERATOR] / VIF_LOG_ONE + (flat - flat_loss));
+        const float numerator =
+            (float)((double)sums[VIF_SUM_NUMERATOR] / VIF_LOG_ONE + (flat - flat_loss));
         const float denominator = (float)((double)sums[VIF_SUM_DENOMINATOR] / VIF_LOG_ONE + flat);
 
-        scores[1 + scale] = (QualityScore){ .value = numerator / denominator };
-        numerators += numerator;
-        denominators += denominator;
+        scores[1 + scale]  = (QualityScore){ .value = numerator / denominator };
+        numerators        += numerator;
+        denominators      += denominator;
     }
     scores[0] = (QualityScore){ .value = numerators / denominators };
 }

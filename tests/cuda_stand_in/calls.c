@@ -50,10 +50,12 @@ int should_fail(const char *function, const void *call_site)
 {
     static long nb_calls;
     const long call = ++nb_calls;
-    const int fails = call == setting("STAND_IN_FAIL", 0) || call >= setting("STAND_IN_LOST", call + 1);
+    const int fails =
+        call == setting("STAND_IN_FAIL", 0) || call >= setting("STAND_IN_LOST", call + 1);
 
     if (fails || setting("STAND_IN_TRACE", 0))
-        fprintf(stderr, "stand-in: %s %ld %s %p\n", fails ? "failing" : "call", call, function, call_site);
+        fprintf(stderr, "stand-in: %s %ld %s %p\n", fails ? "failing" : "call", call, function,
+                call_site);
     return fails;
 }
 

@@ -107,8 +107,9 @@ EXPORT CUresult cuGraphDestroy(CUgraph graph)
     return CUDA_SUCCESS;
 }
 
-EXPORT CUresult cuGraphAddKernelNode(CUgraphNode *handle, CUgraph graph_handle, const CUgraphNode *needs,
-                                     size_t nb_needs, const QualityCudaLaunch *launch)
+EXPORT CUresult cuGraphAddKernelNode(CUgraphNode *handle, CUgraph graph_handle,
+                                     const CUgraphNode *needs, size_t nb_needs,
+                                     const QualityCudaLaunch *launch)
 {
     Graph *graph = (Graph *)graph_handle;
     Node *node   = &graph->nodes[graph->nb_nodes];
@@ -122,7 +123,8 @@ EXPORT CUresult cuGraphAddKernelNode(CUgraphNode *handle, CUgraph graph_handle, 
     return CUDA_SUCCESS;
 }
 
-EXPORT CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph, unsigned long long flags)
+EXPORT CUresult cuGraphInstantiateWithFlags(CUgraphExec *exec, CUgraph graph,
+                                            unsigned long long flags)
 {
     FALLIBLE();
     *exec = memcpy(create(GRAPH, sizeof(Graph)), graph, sizeof(Graph));
@@ -134,7 +136,8 @@ EXPORT CUresult cuGraphExecDestroy(CUgraphExec exec)
     return cuGraphDestroy((CUgraph)exec);
 }
 
-EXPORT CUresult cuGraphExecKernelNodeSetParams(CUgraphExec exec, CUgraphNode node, const QualityCudaLaunch *launch)
+EXPORT CUresult cuGraphExecKernelNodeSetParams(CUgraphExec exec, CUgraphNode node,
+                                               const QualityCudaLaunch *launch)
 {
     FALLIBLE();
     owner(GRAPH, node, 1);

@@ -53,7 +53,8 @@ void *create(enum Kind kind, size_t size)
     char *start    = calloc(1, size);
 
     REQUIRE(object && start && size);
-    *object = (Object){ objects, kind, kind == CONTEXT ? (CUcontext)start : current_context(), start, size };
+    *object = (Object){ objects, kind, kind == CONTEXT ? (CUcontext)start : current_context(),
+                        start, size };
     objects = object;
     return start;
 }
@@ -61,7 +62,8 @@ void *create(enum Kind kind, size_t size)
 static Object **find(enum Kind kind, const char *address, size_t size)
 {
     for (Object **link = &objects; *link; link = &(*link)->next)
-        if ((*link)->kind == kind && address >= (*link)->start && address + size <= (*link)->start + (*link)->size)
+        if ((*link)->kind == kind && address >= (*link)->start &&
+            address + size <= (*link)->start + (*link)->size)
             return link;
     breach(__func__, "a live object, and bytes inside it");
 }

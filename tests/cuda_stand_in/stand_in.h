@@ -54,7 +54,15 @@ typedef struct Stream {
     long nb_queued, nb_done;
 } Stream;
 
-enum Kind { CONTEXT, DEVICE_MEMORY, HOST_MEMORY, STREAM, EVENT, MODULE, GRAPH };
+enum Kind {
+    CONTEXT,
+    DEVICE_MEMORY,
+    HOST_MEMORY,
+    STREAM,
+    EVENT,
+    MODULE,
+    GRAPH
+};
 
 /* calls.c */
 

@@ -149,14 +149,16 @@ EXPORT CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *copy, CUstream stream)
     return CUDA_SUCCESS;
 }
 
-EXPORT CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr target, const void *source, size_t size, CUstream stream)
+EXPORT CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr target, const void *source, size_t size,
+                                     CUstream stream)
 {
     FALLIBLE();
     enqueue_upload(stream, target, source, size);
     return CUDA_SUCCESS;
 }
 
-EXPORT CUresult cuMemsetD8Async(CUdeviceptr target, unsigned char value, size_t size, CUstream stream)
+EXPORT CUresult cuMemsetD8Async(CUdeviceptr target, unsigned char value, size_t size,
+                                CUstream stream)
 {
     char *bytes;
 
