@@ -1,0 +1,93 @@
+"""The quality-ladder command."""
+
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+from . import bdrate, options, report
+from .backends import BACKENDS
+from .console import LadderError, printable, say
+from .encoders import describe_encoder
+from .encoding import Recipe
+from .ladder import Job, Request
+from .tools import Tools, find_ffmpeg
+
+
+def _compare(args: Namespace) -> int:
+    anchor = bdrate.load(args.bd_rate[0], args.key, args.hull)
+    test = bdrate.load(args.bd_rate[1], anchor.key, args.hull)
+    for name, value in anchor.conditions.items():
+        if test.conditions[name] != value:
+            say(f"warning: the two results do not have the same {name}")
+    result = bdrate.bd_rate(anchor.curve, test.curve)
+    print(f"BD-rate: {result.percent:+.4f}%")
+    print(
+        printable(
+            f"{test.curve.name} needs {abs(result.percent):.1f}% "
+            f"{'fewer' if result.percent < 0 else 'more'} bits than {anchor.curve.name} "
+            f"for the same {anchor.key}, between {result.low:g} and {result.high:g} "
+            f"({len(test.curve.points)} points against {len(anchor.curve.points)})"
+        )
+    )
+    return 0
+
+
+def _recipes(args: Namespace, tools: Tools) -> list[Recipe]:
+    if not args.heights:
+        return []
+    encoder = describe_encoder(tools, args.encoder or "libx264", args.crf_option)
+    return [
+        Recipe(encoder, height, crf, args.pix_fmt, dict(args.encoder_option))
+        for height in dict.fromkeys(args.heights)
+        for crf in dict.fromkeys(args.crf or [None])
+    ]
+
+
+def _score(args: Namespace) -> int:
+    tools = Tools(find_ffmpeg(args.ffmpeg))
+    # The tools close first, which ends what the threads wait for.
+    with ThreadPoolExecutor(max_workers=16) as threads, closing(tools):
+        request = Request(
+            source=args.files[0],
+            encodes=args.files[1:],
+            recipes=_recipes(args, tools),
+            out=args.out,
+            backend=BACKENDS.get(args.backend),
+            filter_options={
+                "metrics": "+".join(args.metrics),
+                "scaler": args.scaler,
+                **dict(args.filter_option),
+            },
+            convert=args.convert,
+            key=args.key,
+            rung_step=args.rung_step,
+            enough=args.enough,
+        )
+        ladder = Job(request, tools, threads).run()
+    for warning in ladder.source.warnings:
+        say(f"warning: {ladder.source.path}: {warning}")
+    for rendition in ladder.renditions:
+        for warning in rendition.warnings:
+            say(f"{'error' if rendition.partial else 'warning'}: {rendition.path}: {warning}")
+    print(report.table(ladder))
+    print(f"Results: {printable(str(args.out))}", flush=True)
+    broken = [f.path for f in ladder.failed] + [r.path for r in ladder.renditions if r.partial]
+    if broken:
+        raise LadderError(f"broken, and left out of the ladder: {', '.join(broken)}")
+    return 0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = options.parse(sys.argv[1:] if argv is None else argv)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return _compare(args) if args.bd_rate else _score(args)
+    except (LadderError, OSError) as error:
+        say(f"error: {error}")
+        return 1
+    except KeyboardInterrupt:
+        say("Interrupted. Finished encodes are kept; the same command goes on from there.")
+        return 130

@@ -1,0 +1,44 @@
+"""Messages and progress bars. They go to standard error; results go to standard output."""
+
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+
+class LadderError(Exception):
+    """A failure whose text tells the user what is wrong."""
+
+
+def printable(text: str) -> str:
+    """Escapes what a terminal would obey or XML forbids, and file names' undecodable bytes."""
+    return "".join(
+        ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs", "Cn") else char
+        for char in text
+    )
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bar(title: str, duration: float | None) -> Iterator[Callable[[float], None]]:
+    """Gives a function that takes the seconds of video done. The bar appears at its first call."""
+    bar = None
+
+    def advance(seconds: float) -> None:
+        nonlocal bar
+        if bar is None:
+            from tqdm import tqdm  # not before ffmpeg has started
+
+            layout = "{l_bar}{bar}| {elapsed}<{remaining}" if duration else "{desc}: {n:.0f} s"
+            interval = 0.1 if sys.stderr.isatty() else 10
+            bar = tqdm(desc=title, total=duration, bar_format=layout, mininterval=interval)
+            stack.enter_context(bar)
+        bar.update(min(seconds, duration or seconds) - bar.n)
+
+    with ExitStack() as stack:
+        yield advance
+        if bar is not None and duration:
+            advance(duration)

@@ -1,0 +1,222 @@
+"""From a source and its encodes to a ranked ladder."""
+
+import importlib
+import json
+import re
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor, Future
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from . import folder, report
+from .backends import Backend
+from .command import Comparison, conversion
+from .console import LadderError, say
+from .encoding import Encodes, Recipe, encoding_args
+from .framelog import FrameLog
+from .hull import convex_hull, suggest_rungs
+from .media import Extent, Video, measure, probe
+from .result import Failure, Ladder, Rendition, Source
+from .scoring import Failed, Scored, Scorer
+from .tools import Tools
+
+
+@dataclass(frozen=True)
+class Request:
+    source: Path
+    encodes: Sequence[Path]
+    recipes: Sequence[Recipe]
+    out: Path
+    backend: Backend | None
+    filter_options: dict[str, str]
+    convert: bool
+    key: str
+    rung_step: float
+    enough: float | None
+
+
+def short_names(paths: Sequence[Path]) -> list[str]:
+    """For each of these different paths, its shortest end that no other has."""
+
+    def name(path: Path) -> str:
+        for count in range(1, len(path.parts)):
+            if sum(other.parts[-count:] == path.parts[-count:] for other in paths) == 1:
+                return str(Path(*path.parts[-count:]))
+        return str(path)
+
+    return [name(path) for path in paths]
+
+
+def mark_partial(renditions: Sequence[Rendition], source: Video, by_frames: bool) -> None:
+    """Means over different parts of the source cannot be compared."""
+    lengths = [r.frames if by_frames else r.duration for r in renditions]
+    full = max(lengths) if by_frames else min(max(lengths), source.duration or max(lengths))
+    for rendition, length in zip(renditions, lengths, strict=True):
+        # Rate conversion adds or drops a frame or two at the ends.
+        frame = 1 if by_frames else 1 / rendition.frame_rate
+        if length < full - max(3.5 * frame, 0.002 * full):
+            rendition.partial = True
+            rendition.warnings.append(
+                f"it is only {length / full:.1%} as long as the others, so it is not ranked"
+            )
+
+
+def warn_of_twins(renditions: Sequence[Rendition]) -> None:
+    """Catches an encoder that takes a quality option and then ignores it."""
+    seen: dict[tuple[float, ...], float] = {}
+    for r in renditions:
+        if r.crf is not None and (crf := seen.setdefault((*r.scores.values(),), r.crf)) != r.crf:
+            r.warnings.append(f"it scores exactly as CRF {crf:g} does: the value had no effect")
+
+
+class Job:
+    def __init__(self, request: Request, tools: Tools, threads: Executor) -> None:
+        self._request = request
+        self._tools = tools
+        self._threads = threads
+        self._failed: list[Failure] = []
+        self._recipes: dict[Path, Recipe] = {}
+
+    def run(self) -> Ladder:
+        """Writes the results, unless no rendition could be scored."""
+        request = self._request
+        probes = {path: self._threads.submit(probe, self._tools, path) for path in request.encodes}
+        try:
+            source = probe(self._tools, request.source)
+        except LadderError as error:
+            raise LadderError(f"{request.source}: {error}") from None
+        for recipe in request.recipes:
+            encoding_args(source, recipe)  # a bad recipe stops the run before the first encode
+        with folder.scratch_in(request.out) as scratch:
+            if request.recipes:
+                probes |= self._encode(source, scratch)
+            ladder, logs = self._score(source, self._probed(source, probes), scratch)
+            self._rank(ladder)
+            self._write(ladder, logs, scratch)
+        return ladder
+
+    def _fail(self, path: Path, reason: object) -> None:
+        self._failed.append(Failure(str(path), str(reason)))
+        say(f"error: {path}: {reason}")
+
+    def _encode(self, source: Video, scratch: Path) -> dict[Path, Future[Video]]:
+        recipes = self._request.recipes
+        encodes = Encodes(self._tools, source, self._request.out / "encodes", scratch)
+        for number, recipe in enumerate(recipes, 1):
+            try:
+                encodes.make(recipe, f"{number}/{len(recipes)}")
+                self._recipes[encodes.path(recipe)] = recipe
+            except LadderError as error:
+                self._fail(encodes.path(recipe), error)
+        return {path: self._threads.submit(probe, self._tools, path) for path in self._recipes}
+
+    def _probed(self, source: Video, probes: Mapping[Path, Future[Video]]) -> list[Video]:
+        videos = []
+        for path, future in probes.items():
+            try:
+                video = future.result()
+                if video.width > source.width or video.height > source.height:
+                    raise LadderError(
+                        f"its {video.width}x{video.height} does not fit in the source's "
+                        f"{source.width}x{source.height}; is the source the first file?"
+                    )
+                videos.append(video)
+            except LadderError as error:
+                self._fail(path, error)
+        return videos
+
+    def _score(
+        self, source: Video, videos: Sequence[Video], scratch: Path
+    ) -> tuple[Ladder, dict[str, FrameLog]]:
+        request = self._request
+        own = [video for video in videos if video.path in self._recipes]
+        comparison = Comparison(source, request.filter_options, request.convert, own)
+        scorer = Scorer(self._tools, comparison, scratch)
+        extents = {video: self._threads.submit(measure, self._tools, video) for video in videos}
+        self._threads.submit(importlib.import_module, f"{__package__}.plots")
+        outcomes = scorer.score(videos, request.backend) if videos else {}
+
+        renditions, logs = [], {}
+        names = short_names([video.path for video in videos])
+        for number, (video, name) in enumerate(zip(videos, names, strict=True), 1):
+            outcome, extent = outcomes[video], extents[video]
+            if isinstance(outcome, Failed):
+                self._fail(video.path, outcome.reason)
+            elif request.key not in outcome.log.means:
+                self._fail(video.path, f"it has no {request.key} score")
+            elif error := extent.exception():
+                self._fail(video.path, error)
+            else:
+                rendition = self._describe(video, name, number, outcome, extent.result())
+                if options := conversion(comparison, video):
+                    rendition.warnings.append(f"scored after scale={':'.join(options)}")
+                renditions.append(rendition)
+                logs[rendition.path] = outcome.log
+        if not renditions:
+            raise LadderError(f"no rendition could be scored; no result in {request.out} changed")
+
+        mark_partial(renditions, source, request.filter_options.get("sync") == "index")
+        warn_of_twins(renditions)
+        size = source.path.stat().st_size
+        origin = Source(
+            str(source.path),
+            source.width,
+            source.height,
+            source.frame_rate,
+            size,
+            scorer.source_warnings,
+        )
+        backends = "+".join(dict.fromkeys(rendition.backend for rendition in renditions))
+        ladder = Ladder(
+            origin, backends, request.filter_options, request.key, renditions, [], self._failed
+        )
+        return ladder, logs
+
+    def _describe(
+        self, video: Video, name: str, number: int, scored: Scored, extent: Extent
+    ) -> Rendition:
+        recipe = self._recipes.get(video.path)
+        name = recipe.name if recipe else name
+        warnings = list(scored.warnings)
+        if not extent.timed:
+            rate = extent.frames / extent.duration
+            warnings.append(f"it has no timestamps, so its bitrate assumes {rate:.4g} fps")
+        slug = re.sub(r"[^\w.-]+", "_", name, flags=re.ASCII)[-100:]
+        return Rendition(
+            path=str(video.path),
+            name=name,
+            width=video.width,
+            height=video.height,
+            bitrate=round(extent.bitrate),
+            codec=video.codec,
+            frame_rate=video.frame_rate,
+            duration=round(extent.duration, 6),
+            frames=len(scored.log.times),
+            crf=recipe.crf if recipe else None,
+            backend=scored.backend.name,
+            scores=scored.log.means,
+            percentiles=scored.log.percentiles,
+            log=f"{folder.LOGS}/{number:02}-{slug}.json",
+            warnings=warnings,
+        )
+
+    def _rank(self, ladder: Ladder) -> None:
+        ranked = [rendition for rendition in ladder.renditions if not rendition.partial]
+        points = [rendition.point(ladder.key) for rendition in ranked]
+        for index in convex_hull(points):
+            ranked[index].on_hull = True
+        for index in suggest_rungs(points, self._request.rung_step, self._request.enough):
+            ranked[index].suggested = True
+            ladder.rungs.append(ranked[index].path)
+
+    def _write(self, ladder: Ladder, logs: Mapping[str, FrameLog], scratch: Path) -> None:
+        from . import plots  # loaded while ffmpeg ran
+
+        files = {
+            "rate-quality.svg": plots.rate_quality(ladder),
+            "quality-over-time.svg": plots.quality_over_time(ladder, logs),
+            "ladder.csv": report.csv_text(ladder).encode(errors="backslashreplace"),
+            folder.RESULT: json.dumps(asdict(ladder), indent=2).encode() + b"\n",
+        }
+        moved = {rendition.log: logs[rendition.path].path for rendition in ladder.renditions}
+        folder.publish(self._request.out, scratch, moved, files)

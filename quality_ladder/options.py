@@ -1,0 +1,203 @@
+"""The command line."""
+
+import argparse
+import math
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from .backends import BACKENDS
+from .result import HEADLINES, KEYS
+
+_USAGE = """%(prog)s SOURCE ENCODE... --out DIR [options]
+       %(prog)s SOURCE --heights H,... --crf N,... [--encoder NAME] --out DIR [options]
+       %(prog)s --bd-rate ANCHOR TEST [--key KEY] [--hull]"""
+_DEFAULT_METRICS = ["psnr_hvs", "vif", "ms_ssim"]
+_OWN_FILTER_OPTIONS = ("log_path", "log_fmt", "metrics", "scaler")
+
+
+def _heights(text: str) -> list[int]:
+    if not re.fullmatch(r"[1-9]\d*p?(, *[1-9]\d*p?)*", text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a list such as 1080,720,480")
+    return [int(height.rstrip("p")) for height in text.split(",")]
+
+
+def _crfs(text: str) -> list[float]:
+    if not re.fullmatch(r"\d+(\.\d+)?(, *\d+(\.\d+)?)*", text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a list such as 22,26,30")
+    return [float(crf) for crf in text.split(",")]
+
+
+def _metrics(text: str) -> list[str]:
+    names = (
+        list(dict.fromkeys(m for m, _ in KEYS.values()))
+        if text == "all"
+        else re.split("[,+]", text)
+    )
+    if unknown := [name for name in names if name not in HEADLINES]:
+        raise argparse.ArgumentTypeError(f"no metric '{unknown[0]}' in {', '.join(HEADLINES)}")
+    return names
+
+
+def _name(text: str) -> str:
+    if not re.fullmatch(r"\w[\w-]*", text, re.ASCII):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a name")
+    return text
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"'{text}' is not NAME=VALUE")
+    return _name(name.removesuffix(":v")), value
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="quality-ladder",
+        usage=_USAGE,
+        description="Scores every rendition of a source in one pass, and says which to keep.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("files", nargs="*", type=Path, metavar="SOURCE ENCODE", help="the source, then its encodes")
+    add("-o", "--out", type=Path, metavar="DIR", help="the folder for results and encodes")
+    add("--ffmpeg", type=Path, metavar="PATH", help="the ffmpeg to run, or its folder")
+
+    add = parser.add_argument_group("scoring").add_argument
+    add(
+        "--backend",
+        choices=["auto", *BACKENDS],
+        default="auto",
+        help="default: the best that works",
+    )
+    add(
+        "--metrics",
+        type=_metrics,
+        metavar="M,...",
+        default=_DEFAULT_METRICS,
+        help="default: psnr_hvs,vif,ms_ssim; also ssim, psnr, all",
+    )
+    add(
+        "--scaler",
+        choices=["bicubic", "lanczos", "bilinear"],
+        default="bicubic",
+        help="brings renditions to the source's size (default: bicubic)",
+    )
+    add(
+        "--convert",
+        action="store_true",
+        help="convert renditions tagged with another range or matrix than the source",
+    )
+    add(
+        "--filter-option",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="an option of the quality filters, such as n_subsample=5",
+    )
+
+    add = parser.add_argument_group("choosing rungs").add_argument
+    add(
+        "--key",
+        choices=KEYS,
+        metavar="KEY",
+        help="the score to rank and plot by (default: that of the first metric)",
+    )
+    add(
+        "--rung-step",
+        type=float,
+        default=1.5,
+        metavar="RATIO",
+        help="the least ratio of bitrates between rungs (default: 1.5)",
+    )
+    add(
+        "--enough",
+        type=float,
+        metavar="SCORE",
+        help="the top rung is the cheapest that reaches this score",
+    )
+
+    add = parser.add_argument_group("encoding").add_argument
+    add("--heights", type=_heights, metavar="H,...", help="the heights to encode at")
+    add(
+        "--crf",
+        "--crfs",
+        type=_crfs,
+        metavar="N,...",
+        help="values on the encoder's quality scale; each is made at each height",
+    )
+    add("--encoder", type=_name, metavar="NAME", help="default: libx264")
+    add(
+        "--encoder-option",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="such as preset=slow",
+    )
+    add(
+        "--crf-option",
+        type=_name,
+        metavar="NAME",
+        help="the encoder option that takes the --crf values",
+    )
+    add(
+        "--pix-fmt",
+        type=_name,
+        metavar="FORMAT",
+        help="default: 4:2:0, with 10 bits for a deeper source",
+    )
+
+    add = parser.add_argument_group("comparing results").add_argument
+    add(
+        "--bd-rate",
+        nargs=2,
+        type=Path,
+        metavar=("ANCHOR", "TEST"),
+        help="two ladder.json files, or their folders",
+    )
+    add("--hull", action="store_true", help="compare only the points on each convex hull")
+    return parser
+
+
+def _shield_files(argv: Sequence[str], options: Sequence[str]) -> list[str]:
+    """A word with a leading dash is a file if it follows --, or names one and no option."""
+    words, literal = [], False
+    for word in argv:
+        if word == "--" and not literal:
+            literal = True
+        elif word.startswith("-") and (literal or (word not in options and os.path.exists(word))):
+            words.append(f"./{word}")
+        else:
+            words.append(word)
+    return words
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """Exits with status 2 on a mistake."""
+    parser = _parser()
+    options = re.findall(r"(?<![\w-])--?[a-z][\w-]*", parser.format_help())
+    args = parser.parse_intermixed_args(_shield_files(argv, options))
+    encodes = args.heights
+    if args.bd_rate:
+        if args.files or args.out or encodes:
+            parser.error("--bd-rate takes two results, and no videos or --out")
+        return args
+    if not encodes and (args.crf or args.encoder or args.encoder_option or args.pix_fmt):
+        parser.error("the encoding options need --heights")
+    if not args.files or not (args.files[1:] or encodes):
+        parser.error("give a source, and its encodes or --heights and --crf to make them")
+    if not args.out:
+        parser.error("--out DIR is required")
+    if args.crf_option and not args.crf:
+        parser.error("--crf-option needs --crf")
+    if not 1 <= args.rung_step < math.inf:
+        parser.error("--rung-step must be 1 or more")
+    if own := [name for name, _ in args.filter_option if name in _OWN_FILTER_OPTIONS]:
+        parser.error(f"--filter-option cannot set {own[0]}")
+    args.key = args.key or HEADLINES[args.metrics[0]]
+    args.metrics = list(dict.fromkeys([*args.metrics, KEYS[args.key][0]]))
+    return args

@@ -1,0 +1,75 @@
+"""The content of ladder.json. Fields may be added; any other change needs a new version."""
+
+from dataclasses import dataclass, field
+
+from .hull import Point
+
+FORMAT_VERSION = 1
+
+# For each key that renditions can be ranked by: its metric, and its name for people.
+KEYS = {
+    "psnr_hvs": ("psnr_hvs", "PSNR-HVS (dB)"),
+    **{f"psnr_hvs_{p.lower()}": ("psnr_hvs", f"PSNR-HVS {p} (dB)") for p in ("Y", "Cb", "Cr")},
+    "vif": ("vif", "VIF"),
+    **{f"vif_scale{scale}": ("vif", f"VIF, scale {scale}") for scale in range(4)},
+    "ms_ssim": ("ms_ssim", "MS-SSIM"),
+    "ms_ssim_db": ("ms_ssim", "MS-SSIM (dB)"),
+    "ssim": ("ssim", "SSIM"),
+    "ssim_db": ("ssim", "SSIM (dB)"),
+    **{f"psnr_{p.lower()}": ("psnr", f"PSNR {p} (dB)") for p in ("Y", "Cb", "Cr")},
+}
+# Each metric's main key.
+HEADLINES = {metric: key for key, (metric, _) in reversed(KEYS.items())}
+
+
+@dataclass
+class Source:
+    path: str
+    width: int
+    height: int
+    frame_rate: float
+    bytes: int
+    warnings: list[str]
+
+
+@dataclass
+class Rendition:
+    path: str
+    name: str  # the shortest end of the path that tells it from the others
+    width: int
+    height: int
+    bitrate: int  # of the video alone, in bits a second
+    codec: str
+    frame_rate: float
+    duration: float
+    frames: int  # scored
+    crf: float | None
+    backend: str
+    scores: dict[str, float]
+    percentiles: dict[str, dict[str, float]]
+    log: str  # relative to ladder.json
+    warnings: list[str]
+    partial: bool = False  # it covers less of the source than the others, and is not ranked
+    on_hull: bool = False
+    suggested: bool = False
+
+    def point(self, key: str) -> Point:
+        return Point(self.bitrate, self.scores[key])
+
+
+@dataclass
+class Failure:
+    path: str
+    error: str
+
+
+@dataclass
+class Ladder:
+    version: int = field(default=FORMAT_VERSION, init=False)
+    source: Source
+    backend: str
+    filter_options: dict[str, str]
+    key: str  # what the hull and the rungs go by
+    renditions: list[Rendition]  # in the order given
+    rungs: list[str]  # paths, cheapest first
+    failed: list[Failure]

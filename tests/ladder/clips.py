@@ -1,0 +1,40 @@
+"""Small videos for the ladder's tests, and their scores from a plain ffmpeg command."""
+
+import json
+
+import harness
+import pytest
+
+PICTURE = "testsrc2=s=256x192:r=30:d=1"
+
+
+def encode(output, source, *args, codec="mpeg4", q=6):
+    harness.ffmpeg(*harness.input_args(source), "-c:v", codec, "-q:v", q, *args, f"file:{output}")
+    return output
+
+
+def remux(output, *args):
+    harness.ffmpeg(*args, "-c", "copy", f"file:{output}")
+    return output
+
+
+def separate_run(dist, ref, options="", **filters):
+    """The mean of each key."""
+    frames = harness.CPU.scores(dist, ref, options, **filters)
+    return {key: sum(frame[key] for frame in frames) / len(frames) for key in frames[0]}
+
+
+def assert_scores(rendition, expected):
+    """Within the rounding of the printed values on the CPU, and the documented limits on a GPU."""
+    assert rendition["scores"].keys() == expected.keys()
+    for key, value in expected.items():
+        limit = 2e-9
+        if rendition["backend"] != "cpu" and not key.startswith("vif"):
+            limit = 2e-6 if key == "ms_ssim" else 1e-5
+        if not key.endswith("_db") or rendition["backend"] == "cpu":
+            assert rendition["scores"][key] == pytest.approx(value, abs=limit), key
+
+
+def video_bits(path):
+    run = harness.ffprobe("-select_streams", "v:0", "-show_packets", "-of", "json", path)
+    return 8 * sum(int(packet["size"]) for packet in json.loads(run.stdout)["packets"])

@@ -1,0 +1,84 @@
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import clips
+import harness
+import pytest
+
+from quality_ladder import cli, tools
+
+
+@dataclass
+class Outcome:
+    status: int
+    stdout: str
+    stderr: str
+    out: Path
+    commands: list[list[str]]  # those that ran ffmpeg on a file
+
+    @property
+    def json(self):
+        return json.loads((self.out / "ladder.json").read_text())
+
+    @property
+    def renditions(self):
+        return self.json["renditions"]
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs quality-ladder in tmp_path; in this process, so that Matplotlib loads once."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("QUALITY_BIN", str(harness.BIN))
+    commands = []
+    real_ffmpeg = tools.Tools.ffmpeg
+
+    def recording_ffmpeg(self, *args, **kwargs):
+        if "-i" in args:
+            commands.append(list(args))
+        return real_ffmpeg(self, *args, **kwargs)
+
+    monkeypatch.setattr(tools.Tools, "ffmpeg", recording_ffmpeg)
+
+    def run(*args, status=0, out="out"):
+        commands.clear()
+        try:
+            code = cli.main([str(arg) for arg in args])
+        except SystemExit as stop:
+            code = stop.code
+        outcome = Outcome(code, *capsys.readouterr(), tmp_path / out, list(commands))
+        assert code == status, outcome.stderr
+        return outcome
+
+    return run
+
+
+@pytest.fixture
+def ladder(command):
+    """The command with an --out folder, on the CPU unless the arguments say otherwise."""
+
+    def run(*args, status=0, out="out"):
+        return command(f"--out={out}", "--backend", "cpu", *args, status=status, out=out)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def media(tmp_path_factory):
+    return tmp_path_factory.mktemp("ladder")
+
+
+@pytest.fixture(scope="session")
+def source(media):
+    return clips.encode(media / "source.mkv", clips.PICTURE, codec="ffv1")
+
+
+@pytest.fixture(scope="session")
+def good(media, source):
+    return clips.encode(media / "good.mp4", source, q=3)
+
+
+@pytest.fixture(scope="session")
+def small(media, source):
+    return clips.encode(media / "small.mkv", source, "-s", "128x96")

@@ -1,0 +1,257 @@
+"""Given renditions: scores, bitrates and what is written."""
+
+import csv
+import json
+import os
+import shutil
+import sys
+from xml.etree import ElementTree
+
+import clips
+import harness
+import pytest
+
+
+def svg_texts(path):
+    return [text.text for text in ElementTree.parse(path).iterfind(".//{*}text")]
+
+
+def test_one_pass_gives_the_scores_of_separate_runs(ladder, backend, source, monkeypatch, tmp_path):
+    for name, value in backend.env.items():
+        monkeypatch.setenv(name, value)
+    short = clips.encode(tmp_path / "short.mkv", source, "-frames:v", 3, codec="ffv1")
+    encodes = [
+        clips.encode(tmp_path / "a.mp4", short),
+        clips.encode(tmp_path / "b.ts", short, "-s", "128x96", codec="mpeg2video"),
+    ]
+    name = backend.device or "cpu"
+    run = ladder(short, *encodes, "--backend", name, "--metrics", "all", "--scaler", "lanczos")
+    assert len(run.commands) == 1
+    assert run.commands[0].count(f"file:{short}") == 1
+    assert f"Back end: {name}" in run.stdout
+    for rendition, path in zip(run.renditions, encodes, strict=True):
+        assert (rendition["path"], rendition["backend"]) == (str(path), name)
+        clips.assert_scores(
+            rendition, clips.separate_run(path, short, "metrics=all:scaler=lanczos")
+        )
+
+
+@pytest.mark.parametrize("backend", ["cpu", "cuda", "vulkan"], indirect=True)
+@pytest.mark.parametrize(
+    ("codec", "layout", "tags"),
+    [
+        ("prores_ks", "yuv422p10le", []),
+        ("prores_ks", "yuva444p10le", []),
+        ("ffv1", "yuv420p12le", []),
+        ("ffv1", "yuv420p", ["-color_range", "pc"]),
+    ],
+)
+def test_sources_that_no_gpu_decodes(ladder, backend, tmp_path, codec, layout, tags):
+    args = ["-frames:v", 2, "-pix_fmt", layout, *tags]
+    master = clips.encode(tmp_path / "master.mkv", clips.PICTURE, *args, codec=codec)
+    args = ["-s", "128x96", "-pix_fmt", "yuv420p", *tags]
+    encode = clips.encode(tmp_path / "encode.mkv", master, *args, codec="ffv1")
+    run = ladder(master, encode, "--backend", backend.name)
+    assert len(run.commands) == 1
+    clips.assert_scores(run.renditions[0], clips.separate_run(encode, master))
+
+
+@pytest.mark.parametrize("backend", ["cpu", "cuda", "vulkan"], indirect=True)
+def test_real_clip_and_its_published_scores(ladder, backend, shared):
+    """H.264 takes the path of GPU decoding."""
+    parity = shared / "parity"
+    run = ladder(
+        parity / "flower.ref.mp4",
+        parity / "flower.dist.mp4",
+        *("--backend", backend.name, "--metrics", "psnr", "--filter-option", "n_subsample=10"),
+    )
+    with (parity / "flower.csv").open() as file:
+        expected = [float(row["psnr_y"]) for row in csv.DictReader(file)][::10]
+    assert run.renditions[0]["scores"]["psnr_y"] == pytest.approx(sum(expected) / 15, abs=1e-8)
+    assert len(run.commands) == 1
+
+
+@pytest.mark.parametrize("backend", ["cpu", "cuda", "vulkan"], indirect=True)
+def test_rotated_source_is_turned_upright(ladder, backend, tmp_path):
+    stored = clips.encode(tmp_path / "stored.mp4", clips.PICTURE, "-frames:v", 2, q=2)
+    phone = clips.remux(tmp_path / "phone.mp4", "-display_rotation", 90, "-i", stored)
+    upright = clips.encode(tmp_path / "upright.mp4", phone)
+    run = ladder(phone, upright, phone, "--backend", backend.name)
+    assert [(r["width"], r["height"]) for r in run.renditions] == [(192, 256)] * 2
+    expected = clips.separate_run(upright, stored, ref_filters="transpose=cclock")
+    assert expected["psnr_hvs"] > 30
+    clips.assert_scores(run.renditions[0], expected)
+
+
+def test_rgb_source_is_converted_as_for_each_rendition(ladder, tmp_path):
+    args = ["-frames:v", 2, "-pix_fmt", "bgr0"]
+    master = clips.encode(tmp_path / "rgb.mkv", clips.PICTURE, *args, codec="ffv1")
+    encodes = [
+        clips.encode(tmp_path / f"{n}.mkv", master, "-pix_fmt", "yuv444p", *tags, codec="ffv1")
+        for n, tags in enumerate([[], ["-colorspace", "bt709"], ["-color_range", "pc"]])
+    ]
+    for rendition in ladder(master, *encodes, "--metrics", "psnr").renditions:
+        assert rendition["scores"]["psnr_y"] > 50  # the wrong matrix or range gives under 30
+
+
+def test_another_range_is_refused_until_conversion_is_asked_for(ladder, tmp_path):
+    args = ["-frames:v", 2, "-color_range"]
+    full = clips.encode(tmp_path / "full.mkv", clips.PICTURE, *args, "pc", codec="ffv1")
+    limited = clips.encode(tmp_path / "limited.mkv", full, *args, "tv", codec="ffv1")
+    assert "--convert" in ladder(full, limited, status=1).stderr
+    run = ladder(full, limited, "--convert", "--metrics", "psnr")
+    assert run.renditions[0]["scores"]["psnr_y"] > 50
+    assert "out_range=pc" in run.stderr
+
+
+def test_containers_audio_and_late_starts_change_nothing(ladder, source, good, tmp_path):
+    tone = harness.lavfi("sine=d=3")
+    sound = ["-map", 0, "-map", 1, "-c:v", "copy", "-c:a"]
+    harness.ffmpeg(*tone, "-itsoffset", 1, "-i", good, *sound, "pcm_s16le", "late.mkv")
+    harness.ffmpeg(*tone, "-i", good, *sound, "mp2", "-bsf:v", "dump_extra", "stream.ts")
+    plain, late, stream = ladder(source, good, "late.mkv", "stream.ts").renditions
+    assert plain["scores"] == late["scores"] == stream["scores"]
+    assert plain["bitrate"] == clips.video_bits(good)  # it lasts one second
+    assert late["bitrate"] == pytest.approx(plain["bitrate"], rel=0.002)
+    assert stream["bitrate"] == clips.video_bits("stream.ts")
+
+
+def test_cover_art_is_not_the_video(ladder, source, good, tmp_path):
+    from PIL import Image  # comes with Matplotlib
+
+    Image.new("RGB", (64, 64)).save(tmp_path / "cover.png")
+    attach = ["-attach", "cover.png", "-metadata:s:t", "mimetype=image/png"]
+    covered = clips.remux(tmp_path / "covered.mkv", "-i", good, *attach)
+    harness.ffmpeg(*harness.lavfi("sine=d=1"), *attach, "-c:a", "mp2", "song.mkv")
+    run = ladder(source, good, covered, "song.mkv", status=1)
+    assert run.renditions[0]["scores"] == run.renditions[1]["scores"]
+    assert run.json["failed"] == [{"path": "song.mkv", "error": "it has no video stream"}]
+
+
+def test_half_rate_rendition(ladder, source, good, tmp_path):
+    half = clips.encode(tmp_path / "half.mp4", source, "-vf", "framestep=2")
+    rendition = ladder(source, good, half).renditions[1]
+    assert (rendition["frames"], rendition["frame_rate"], rendition["partial"]) == (15, 15, False)
+    assert rendition["bitrate"] == clips.video_bits(half)
+    clips.assert_scores(rendition, clips.separate_run(half, source))
+
+
+def test_results(ladder, source, good, small, tmp_path):
+    wasteful = clips.encode(tmp_path / "wasteful.mkv", small, codec="ffv1")
+    run = ladder(source, small, wasteful, good, "--key", "vif")
+    assert (run.json["version"], run.json["key"], run.json["failed"]) == (1, "vif", [])
+    assert [(r["width"], r["height"], r["on_hull"]) for r in run.renditions] == [
+        (128, 96, True),
+        (128, 96, False),
+        (256, 192, True),
+    ]
+    assert run.json["rungs"] == [str(small), str(good)]
+    assert "100%" in run.stderr
+
+    with (run.out / "ladder.csv").open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    for rendition, row in zip(run.renditions, rows, strict=True):
+        log = json.loads((run.out / rendition["log"]).read_text())
+        values = sorted(frame["metrics"]["integer_vif"] for frame in log["frames"])
+        low = rendition["percentiles"]["vif"]
+        assert len(values) == rendition["frames"] == 30
+        assert values[0] == low["min"] <= low["p1"] <= values[1]
+        assert values[1] <= low["p5"] <= values[2]
+        assert (row["path"], int(row["bitrate"])) == (rendition["path"], rendition["bitrate"])
+        assert (float(row["vif"]), float(row["vif_p5"])) == (rendition["scores"]["vif"], low["p5"])
+        (line,) = [line for line in run.stdout.splitlines() if line.startswith(rendition["name"])]
+        assert f"{rendition['scores']['vif']:.4f}" in line
+        assert line.endswith("keep") == rendition["suggested"]
+        assert rendition["name"] in svg_texts(run.out / "quality-over-time.svg")
+    assert {"convex hull", "Mean VIF"} <= set(svg_texts(run.out / "rate-quality.svg"))
+
+
+NAMES = [
+    "two words, [a];b=c:d.mp4",
+    'it\'s "quoted" \\ 100%d.mp4',
+    "-y.mp4",
+    "=1+1.mp4",
+    "@x$\\frac{$.mp4",
+    "_<b>&amp;é日本.mp4",
+    "pipe:0",
+]
+
+
+def test_any_file_name(ladder, source, good, tmp_path):
+    shutil.copy(source, "-$a_$ source.mkv")
+    for name in NAMES:
+        shutil.copy(good, name)
+    out = "-o ut:[1],'2';\\ é "
+    run = ladder("-$a_$ source.mkv", *NAMES, "--metrics", "psnr", out=out)
+    assert [rendition["path"] for rendition in run.renditions] == NAMES
+    assert set(NAMES) <= set(svg_texts(run.out / "quality-over-time.svg"))
+    assert "Rate against quality: -$a_$ source.mkv" in svg_texts(run.out / "rate-quality.svg")
+    with (run.out / "ladder.csv").open(newline="", encoding="utf-8") as file:
+        cells = [row["path"] for row in csv.DictReader(file)]
+    assert [os.path.normpath(cell) for cell in cells] == NAMES
+    assert not any(cell[0] in "=+-@" for cell in cells)
+
+
+def test_unprintable_and_repeated_names(ladder, source, good, small, tmp_path):
+    names = ["a/x.mp4", "b/x.mp4", "line\nbreak\x1b[2J.mp4", os.fsdecode(b"caf\xe9.mp4")]
+    for name, clip in zip(names, [good, small, good, good], strict=True):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(clip, name)
+    run = ladder(source, *names, names[0], "--metrics", "psnr")
+    assert [r["name"] for r in run.renditions] == names
+    assert [r["height"] for r in run.renditions] == [192, 96, 192, 192]
+    assert len(list((run.out / "frames").iterdir())) == 4
+    assert "\x1b" not in run.stdout
+    assert "line\\nbreak\\x1b[2J.mp4" in svg_texts(run.out / "quality-over-time.svg")
+
+
+def test_automatic_back_end(ladder, source, good):
+    run = ladder(source, good, "--backend", "auto", "--metrics", "psnr")
+    chosen = run.json["backend"]
+    order = ["cuda", "vulkan", "cpu"]
+    for better in order[: order.index(chosen)]:
+        assert f"Not using {better}: " in run.stderr
+    assert f"Back end: {chosen}" in run.stdout
+    if not harness.why_unavailable(harness.CUDA):
+        assert chosen == "cuda"
+    opened = harness.VULKAN.ffmpeg("-v", "verbose", check=False).stderr
+    if chosen == "vulkan":
+        assert not any("selected" in line and "(software)" in line for line in opened.splitlines())
+
+
+def test_a_back_end_that_was_asked_for_is_not_replaced(ladder, source, good, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    run = ladder(source, good, "--backend", "cuda", status=1)
+    assert "the cuda back end does not work" in run.stderr
+    assert not (run.out / "ladder.json").exists()
+
+
+def test_finds_ffmpeg(ladder, source, good, monkeypatch, tmp_path):
+    args = [source, good, "--metrics", "psnr"]
+    monkeypatch.setenv("QUALITY_BIN", str(tmp_path))
+    assert "no ffmpeg at" in ladder(*args, status=1).stderr
+    ladder(*args, "--ffmpeg", harness.FFMPEG)
+    monkeypatch.delenv("QUALITY_BIN")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(sys, "argv", [str(harness.BIN / "no-such-launcher")])
+    ladder(*args)
+    monkeypatch.setattr(sys, "argv", [str(tmp_path / "launcher")])
+    assert "--ffmpeg" in ladder(*args, status=1).stderr
+    monkeypatch.setenv("PATH", str(harness.BIN))
+    ladder(*args)
+
+
+@pytest.mark.parametrize(
+    ("args", "hint"),
+    [
+        (["source.mp4"], "its encodes"),
+        (["source.mp4", "--crf", "20"], "--heights"),
+        (["source.mp4", "--heights", "720;480"], "1080,720"),
+        (["a", "b", "--metrics", "vmaf"], "psnr_hvs"),
+        (["a", "b", "--rung-step", "nan"], "1 or more"),
+        (["a", "b", "--filter-option", "log_path=x"], "log_path"),
+        (["a", "b", "--filter-option", "a,b=1"], "not a name"),
+    ],
+)
+def test_usage_errors(ladder, args, hint):
+    assert hint in ladder(*args, status=2).stderr.splitlines()[-1]
