@@ -86,3 +86,14 @@ libavfilter/quality/kernels/quality_$(1).spv: $(SRC_PATH)/libavfilter/quality/ke
 endef
 
 $(foreach K,$(QUALITY_KERNELS) publish.sums,$(eval $(call QUALITY_KERNEL_RULES,$(K))))
+
+# Tests through the public interface. The second replaces the allocator of a static libavutil.
+TESTOBJS += quality_faults_vulkan.o quality_rig.o quality_scene.o
+TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_differential
+ifeq ($(CONFIG_SHARED)-$(HAVE_POSIX_MEMALIGN),-yes)
+TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_faults
+endif
+
+libavfilter/tests/quality_differential$(EXESUF) libavfilter/tests/quality_faults$(EXESUF): \
+    libavfilter/tests/quality_rig.o libavfilter/tests/quality_scene.o $(FF_DEP_LIBS)
+libavfilter/tests/quality_faults$(EXESUF): $(CONFIG_VULKAN:yes=libavfilter/tests/quality_faults_vulkan.o)

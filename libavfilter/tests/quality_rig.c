@@ -19,6 +19,7 @@
 #include <string.h>
 
 #include "libavutil/hwcontext.h"
+#include "libavutil/macros.h"
 #include "libavutil/mem.h"
 
 #include "libavfilter/buffersink.h"
@@ -199,6 +200,28 @@ int rig_receive(Rig *rig, AVFrame *frame)
 {
     av_frame_unref(frame);
     return av_buffersink_get_frame(rig->sink, frame);
+}
+
+int rig_score(Rig *rig, AVFrame *(*pairs)[RIG_INPUTS], int nb_pairs, int count,
+              AVDictionary **scores)
+{
+    AVFrame *frame = av_frame_alloc();
+    int received = 0, ended = 0, ret = frame ? 0 : AVERROR(ENOMEM);
+
+    while (ret >= 0) {
+        ret = rig_receive(rig, frame);
+        if (ret >= 0 && received < count) {
+            FFSWAP(AVDictionary *, scores[received], frame->metadata);
+            received++;
+        } else if (ret == AVERROR(EAGAIN) && !ended) {
+            ended = rig->sent == count;
+            ret   = rig_send(rig, ended ? NULL : pairs[rig->sent % nb_pairs]);
+        } else if (ret >= 0 || ret == AVERROR(EAGAIN) || (ret == AVERROR_EOF && received < count)) {
+            ret = AVERROR_BUG;
+        }
+    }
+    av_frame_free(&frame);
+    return ret == AVERROR_EOF ? 0 : ret;
 }
 
 void rig_close(Rig *rig)

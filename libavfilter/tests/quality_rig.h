@@ -72,6 +72,13 @@ int rig_send(Rig *rig, AVFrame *const frames[RIG_INPUTS]);
 /** Replaces the content of frame with the next output; as av_buffersink_get_frame(). */
 int rig_receive(Rig *rig, AVFrame *frame);
 
+/**
+ * Runs to the end on count pairs, taking the given ones in turn, and moves each output's metadata
+ * to scores. Any other number of outputs is AVERROR_BUG.
+ */
+int rig_score(Rig *rig, AVFrame *(*pairs)[RIG_INPUTS], int nb_pairs, int count,
+              AVDictionary **scores);
+
 void rig_close(Rig *rig);
 
 /** Whether two frames' metadata have the same keys and values. */

@@ -1,0 +1,389 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Scores seeded cases on a back end, in awkward storage and twice over, and compares them with
+ * one thread of the CPU filter on plain planar frames of the same pictures.
+ *
+ * Usage: quality_differential [BACKEND [CASES [FIRST [MAX_SIDE]]]]
+ *
+ * A case depends on its number, MAX_SIDE and the device's formats. Consecutive cases take the
+ * formats in turn. With arguments, the largest differences are printed at the end.
+ */
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "libavutil/avstring.h"
+#include "libavutil/common.h"
+#include "libavutil/lfg.h"
+#include "libavutil/mem.h"
+
+#include "libavfilter/quality/picture.h"
+
+#include "quality_rig.h"
+#include "quality_scene.h"
+
+/* More than the pairs in flight, so that slots are reused. */
+#define MAX_PAIRS 6
+
+typedef struct Case {
+    SceneStorage storage[RIG_INPUTS];
+    int hidden; ///< columns and rows of the allocation that lie beyond the frame's own size
+    enum AVColorRange range;
+    enum AVChromaLocation chroma_location;
+    AVDictionary *options;
+    int threads, nb_pairs;
+    uint32_t seeds[MAX_PAIRS];
+} Case;
+
+typedef struct Formats {
+    enum AVPixelFormat list[AV_PIX_FMT_NB];
+    int count;
+} Formats;
+
+/* The first whose text is in a key applies to it. */
+static struct {
+    const char *text;
+    double allowed, seen;
+} tolerances[] = {
+    { "psnr_hvs", 1e-5, 0 }, { "ms_ssim", 2e-6, 0 }, { "ssim", 2e-6, 0 },
+    { "vif", 0, 0 },         { "psnr", 0, 0 },
+};
+
+static int between(AVLFG *random, int min, int max)
+{
+    return min + (int)((av_lfg_get(random) >> 8) % (max - min + 1));
+}
+
+static int one_in(AVLFG *random, int n)
+{
+    return between(random, 1, n) == 1;
+}
+
+static int is_gray(enum AVPixelFormat format)
+{
+    return av_pix_fmt_desc_get(format)->nb_components < 3;
+}
+
+/** The planar format, with its samples in the low bits, that holds the same pictures. */
+static enum AVPixelFormat plain_format(enum AVPixelFormat format)
+{
+    const AVPixFmtDescriptor *like = av_pix_fmt_desc_get(format), *desc = NULL;
+
+    while ((desc = av_pix_fmt_desc_next(desc))) {
+        const enum AVPixelFormat id = av_pix_fmt_desc_get_id(desc);
+
+        if (ff_quality_format_supported(id) && desc->comp[0].depth == like->comp[0].depth &&
+            !desc->comp[0].shift && av_pix_fmt_count_planes(id) == (is_gray(format) ? 1 : 3) &&
+            desc->log2_chroma_w == like->log2_chroma_w &&
+            desc->log2_chroma_h == like->log2_chroma_h)
+            return id;
+    }
+    return format;
+}
+
+/** Chooses the options, and returns the least side that they allow. */
+static int choose_options(Case *c, AVLFG *random)
+{
+    static const char *const scalers[] = { "bicubic", "lanczos", "bilinear" };
+    static const char *const gains[]   = { "1", "1.1", "2.5", "99.9" };
+    const AVPixFmtDescriptor *desc     = av_pix_fmt_desc_get(c->storage[1].format);
+    const int subsampling              = FFMAX(desc->log2_chroma_w, desc->log2_chroma_h);
+    const int ssim_scale               = one_in(random, 2) ? between(random, 1, 10) : 0;
+    const struct {
+        const char *name;
+        int min_side;
+    } metrics[] = {
+        { "psnr_hvs", 8 << subsampling },
+        { "vif", 16 },
+        { "ms_ssim", 176 },
+        { "ssim", 11 * FFMAX(ssim_scale, 1) },
+        { "psnr", 1 << subsampling },
+    };
+    const int chosen = one_in(random, 3) ? 31 : between(random, 1, 31);
+    char names[64]   = "";
+    int min_side     = 1;
+
+    for (int i = 0; i < (int)FF_ARRAY_ELEMS(metrics); i++) {
+        if (chosen >> i & 1) {
+            av_strlcatf(names, sizeof(names), "%s%s", *names ? "+" : "", metrics[i].name);
+            min_side = FFMAX(min_side, metrics[i].min_side);
+        }
+    }
+    av_dict_set(&c->options, "metrics", names, 0);
+    av_dict_set(&c->options, "scaler", scalers[between(random, 0, 2)], 0);
+    av_dict_set_int(&c->options, "ssim_scale", ssim_scale, 0);
+    if (one_in(random, 2))
+        av_dict_set(&c->options, "vif_gain_limit", gains[between(random, 0, 3)], 0);
+    if (one_in(random, 8))
+        av_dict_set(&c->options, "n_subsample", "2", 0);
+    return min_side;
+}
+
+static int choose_side(AVLFG *random, int min, int max)
+{
+    const int most = one_in(random, 3) ? max : max / 4;
+
+    return one_in(random, 6) ? min : between(random, min, FFMAX(most, min + 16));
+}
+
+static void choose_storage(SceneStorage *s, AVLFG *random, int on_host)
+{
+    if (one_in(random, 2)) {
+        s->left   = between(random, 0, 9);
+        s->top    = between(random, 0, 5);
+        s->right  = between(random, 0, 9);
+        s->bottom = between(random, 0, 5);
+    }
+    s->padding   = between(random, 0, 9) * on_host;
+    s->bottom_up = one_in(random, 3) && s->padding;
+    s->dirty     = 1;
+}
+
+static void choose_case(Case *c, int number, const Formats *formats, int max_side, int on_host)
+{
+    SceneStorage *dist = &c->storage[0], *ref = &c->storage[1];
+    AVLFG random;
+    int min_side;
+
+    av_lfg_init(&random, number);
+    dist->format = ref->format = formats->list[number % formats->count];
+    if (one_in(&random, 3))
+        dist->format = formats->list[between(&random, 0, formats->count - 1)];
+
+    min_side    = choose_options(c, &random);
+    dist->width = ref->width = choose_side(&random, min_side, max_side);
+    dist->height = ref->height = choose_side(&random, min_side, max_side * 9 / 16);
+    if (one_in(&random, 4)) {
+        dist->width  = between(&random, (ref->width + 5) / 6, ref->width);
+        dist->height = between(&random, (ref->height + 5) / 6, ref->height);
+    }
+    for (int i = 0; i < RIG_INPUTS; i++)
+        choose_storage(&c->storage[i], &random, on_host);
+
+    c->hidden          = one_in(&random, 3) ? between(&random, 1, 40) : 0;
+    c->range           = one_in(&random, 3) ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+    c->chroma_location = between(&random, 0, AVCHROMA_LOC_NB - 1);
+    c->threads         = between(&random, 1, 9);
+    c->nb_pairs        = one_in(&random, 4) ? MAX_PAIRS : between(&random, 1, 2);
+    for (int n = 0; n < c->nb_pairs; n++)
+        c->seeds[n] = av_lfg_get(&random);
+    for (int i = 0; i < RIG_INPUTS; i++)
+        if (av_strstart(av_get_pix_fmt_name(c->storage[i].format), "yuvj", NULL))
+            c->range = AVCOL_RANGE_JPEG;
+}
+
+static Case plain_case(const Case *c)
+{
+    Case plain = *c;
+
+    plain.hidden  = 0;
+    plain.threads = 1;
+    for (int i = 0; i < RIG_INPUTS; i++)
+        plain.storage[i] = (SceneStorage){ .format = plain_format(c->storage[i].format),
+                                           .width  = c->storage[i].width,
+                                           .height = c->storage[i].height };
+    return plain;
+}
+
+static int make_frame(AVFrame **frame, const Case *c, int pair, int input, const RigDevice *device,
+                      AVBufferRef **pool)
+{
+    SceneStorage storage = c->storage[input];
+    int ret              = 0;
+
+    storage.right  += c->hidden;
+    storage.bottom += c->hidden;
+    *frame          = scene_paint(c->seeds[pair], input, &storage);
+    if (!*frame)
+        return AVERROR(ENOMEM);
+    (*frame)->color_range     = c->range;
+    (*frame)->chroma_location = c->chroma_location;
+
+    if (device->ref) {
+        AVFrame *source = *frame;
+
+        ret = rig_upload(device, pool, source, frame);
+        av_frame_free(&source);
+    }
+    if (ret >= 0) {
+        (*frame)->width       -= c->hidden;
+        (*frame)->crop_right  -= c->hidden;
+        (*frame)->height      -= c->hidden;
+        (*frame)->crop_bottom -= c->hidden;
+    }
+    return ret;
+}
+
+/** Sends the case's pairs as many times as there are rounds, and keeps each output's metadata. */
+static int score(const Case *c, const RigDevice *device, int rounds, AVDictionary **scores)
+{
+    AVFrame *pairs[MAX_PAIRS][RIG_INPUTS] = { 0 };
+    AVBufferRef *pools[RIG_INPUTS]        = { 0 };
+    Rig rig                               = { 0 };
+    int ret                               = 0;
+
+    for (int n = 0; n < c->nb_pairs; n++)
+        for (int i = 0; ret >= 0 && i < RIG_INPUTS; i++)
+            ret = make_frame(&pairs[n][i], c, n, i, device, &pools[i]);
+    if (ret >= 0)
+        ret = rig_open(&rig, device, c->options, c->threads, pairs[0]);
+    if (ret >= 0)
+        ret = rig_score(&rig, pairs, c->nb_pairs, rounds * c->nb_pairs, scores);
+
+    rig_close(&rig);
+    for (int i = 0; i < RIG_INPUTS; i++) {
+        for (int n = 0; n < c->nb_pairs; n++)
+            av_frame_free(&pairs[n][i]);
+        av_buffer_unref(&pools[i]);
+    }
+    return ret;
+}
+
+/* Decibels magnify an error without bound near 1, so they are compared as scores. */
+static double linear_value(const AVDictionaryEntry *entry)
+{
+    const double value = strtod(entry->value, NULL);
+
+    return strstr(entry->key, "ssim_db") ? 1 - pow(10, -value / 10) : value;
+}
+
+static int close_enough(const AVDictionary *expected, const AVDictionary *actual)
+{
+    const AVDictionaryEntry *want = NULL;
+
+    while ((want = av_dict_iterate(expected, want))) {
+        const AVDictionaryEntry *got = av_dict_get(actual, want->key, NULL, 0);
+        const double difference      = got ? fabs(linear_value(got) - linear_value(want)) : NAN;
+        size_t i                     = 0;
+
+        while (i + 1 < FF_ARRAY_ELEMS(tolerances) && !strstr(want->key, tolerances[i].text))
+            i++;
+        tolerances[i].seen = fmax(tolerances[i].seen, difference);
+        if (!(difference <= tolerances[i].allowed)) {
+            printf("%s is %s, not %s\n", want->key, got ? got->value : "missing", want->value);
+            return 0;
+        }
+    }
+    return av_dict_count(expected) == av_dict_count(actual);
+}
+
+/** Returns what is wrong, or NULL. */
+static const char *judge(const Case *c, const RigDevice *device, AVDictionary **expected,
+                         AVDictionary **actual)
+{
+    const int subsampled = !!av_dict_get(c->options, "n_subsample", NULL, 0);
+
+    for (int n = 0; n < c->nb_pairs; n++) {
+        if (!av_dict_count(expected[n]) != (subsampled && n % 2))
+            return "the wrong frames have scores";
+        if (!close_enough(expected[n], actual[n]) ||
+            (!device->ref && !rig_same_scores(expected[n], actual[n])))
+            return "the scores differ from the plain case's";
+        if (!(subsampled && c->nb_pairs % 2) &&
+            !rig_same_scores(actual[n], actual[c->nb_pairs + n]))
+            return "the scores differ from one round to the next";
+    }
+    return NULL;
+}
+
+static void describe(const Case *c)
+{
+    char *options = NULL;
+
+    for (int i = 0; i < RIG_INPUTS; i++) {
+        const SceneStorage *s = &c->storage[i];
+
+        printf("  %s %s %dx%d, crop %d %d %d %d, padding %d%s\n", i ? "reference" : "distorted",
+               av_get_pix_fmt_name(s->format), s->width, s->height, s->left, s->top, s->right,
+               s->bottom, s->padding, s->bottom_up ? ", bottom up" : "");
+    }
+    if (av_dict_get_string(c->options, &options, '=', ':') >= 0)
+        printf("  %s, %d pairs, %d threads, %d hidden\n", options, c->nb_pairs, c->threads,
+               c->hidden);
+    av_free(options);
+}
+
+static int check_case(int number, const RigDevice *device, const Formats *formats, int max_side)
+{
+    AVDictionary *expected[MAX_PAIRS] = { 0 }, *actual[2 * MAX_PAIRS] = { 0 };
+    Case c = { 0 }, plain;
+    const char *fault;
+    RigDevice cpu;
+
+    choose_case(&c, number, formats, max_side, !device->ref);
+    plain = plain_case(&c);
+    if (rig_device_open(&cpu, "cpu") < 0 || score(&plain, &cpu, 1, expected) < 0)
+        fault = "the plain case failed";
+    else if (score(&c, device, 2, actual) < 0)
+        fault = "the back end failed";
+    else
+        fault = judge(&c, device, expected, actual);
+
+    if (fault) {
+        printf("case %d: %s\n", number, fault);
+        describe(&c);
+    }
+    for (int n = 0; n < MAX_PAIRS; n++) {
+        av_dict_free(&expected[n]);
+        av_dict_free(&actual[n]);
+        av_dict_free(&actual[MAX_PAIRS + n]);
+    }
+    av_dict_free(&c.options);
+    return !fault;
+}
+
+static int argument(int argc, char **argv, int index, int otherwise)
+{
+    return index < argc ? (int)strtol(argv[index], NULL, 10) : otherwise;
+}
+
+int main(int argc, char **argv)
+{
+    const int first = argument(argc, argv, 3, 0), max_side = argument(argc, argv, 4, 400);
+    Formats formats = { 0 };
+    RigDevice device;
+    int count, failures = 0;
+
+    av_log_set_level(AV_LOG_ERROR);
+    if (rig_device_open(&device, argc > 1 ? argv[1] : "cpu") < 0) {
+        printf("cannot open the device\n");
+        return 1;
+    }
+    for (int format = 0; format < AV_PIX_FMT_NB; format++)
+        if (ff_quality_format_supported(format) && rig_device_holds(&device, format))
+            formats.list[formats.count++] = format;
+
+    count = argument(argc, argv, 2, formats.count);
+    for (int number = first; formats.count && number < first + count; number++)
+        failures += !check_case(number, &device, &formats, max_side);
+    rig_device_close(&device);
+
+    if (argc > 1) {
+        printf("%d cases in %d formats, %d failed; largest differences:", count, formats.count,
+               failures);
+        for (size_t i = 0; i < FF_ARRAY_ELEMS(tolerances); i++)
+            printf(" %s=%.2g", tolerances[i].text, tolerances[i].seen);
+        printf("\n");
+    }
+    return failures || !formats.count;
+}

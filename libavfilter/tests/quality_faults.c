@@ -1,0 +1,224 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Fails each allocation of a whole run in turn: libavutil's, and on Vulkan also the device's.
+ * Each run must end in an error and give back all that it took.
+ *
+ * Usage: quality_faults [BACKEND [FIRST [STEP]]]
+ *
+ * With arguments, the number of allocations that were failed is printed at the end.
+ */
+
+#include <stdlib.h>
+
+/* This program's copy of libavutil's allocator takes the place of the library's. */
+#define MALLOC_PREFIX counted_
+#include "libavutil/mem.c"
+#undef malloc
+#undef memalign
+#undef posix_memalign
+#undef realloc
+#undef free
+
+#include <stdio.h>
+
+#include "quality_faults.h"
+#include "quality_rig.h"
+#include "quality_scene.h"
+
+#define NB_PAIRS 6
+
+typedef struct Scenario {
+    const char *backend; ///< or NULL for all
+    const char *options;
+    int threads;
+    SceneStorage storage[RIG_INPUTS];
+} Scenario;
+
+/* A software Vulkan device compiles each kernel anew in each run, so devices get few of them. */
+static const Scenario scenarios[] = {
+    { "cpu",
+      "metrics=all:log_fmt=json",
+      1,
+      { { .format = AV_PIX_FMT_NV12, .width = 96, .height = 90 },
+        { .format = AV_PIX_FMT_YUV422P10, .width = 176, .height = 176 } } },
+    { "cpu",
+      "metrics=vif+psnr_hvs:log_fmt=xml:min_vif=0:offset=0",
+      3,
+      { { .format = AV_PIX_FMT_YUV420P, .width = 32, .height = 32 },
+        { .format = AV_PIX_FMT_YUV420P, .width = 32, .height = 32 } } },
+    { NULL,
+      "metrics=psnr:log_fmt=csv",
+      1,
+      { { .format = AV_PIX_FMT_NV12, .width = 8, .height = 8 },
+        { .format = AV_PIX_FMT_YUV420P, .width = 16, .height = 16 } } },
+};
+
+static atomic_int countdown, held;
+
+int fault_due(void)
+{
+    return atomic_load(&countdown) > 0 && atomic_fetch_sub(&countdown, 1) == 1;
+}
+
+void fault_count_held(int change)
+{
+    atomic_fetch_add(&held, change);
+}
+
+int counted_posix_memalign(void **ptr, size_t align, size_t size)
+{
+    const int ret = fault_due() ? ENOMEM : posix_memalign(ptr, align, size);
+
+    fault_count_held(!ret);
+    return ret;
+}
+
+void *counted_realloc(void *ptr, size_t size)
+{
+    const int is_new = !ptr;
+    void *moved      = fault_due() ? NULL : realloc(ptr, size);
+
+    fault_count_held(moved && is_new);
+    return moved;
+}
+
+void counted_free(void *ptr)
+{
+    fault_count_held(-!!ptr);
+    free(ptr);
+}
+
+typedef struct Test {
+    const Scenario *scenario;
+    const RigDevice *device;
+    AVDictionary *options;
+    AVFrame *pair[RIG_INPUTS];
+} Test;
+
+typedef struct Outcome {
+    int status;
+    int reached; ///< the run came to the allocation that was to fail
+    int leaked;
+    int unthreaded; ///< libavfilter could not start its threads, and went on without them
+} Outcome;
+
+/** One whole run, in which the nth allocation fails; none if n is 0. */
+static Outcome run(Test *test, int n)
+{
+    const int held_before          = atomic_load(&held);
+    AVDictionary *scores[NB_PAIRS] = { 0 };
+    Outcome outcome;
+    Rig rig;
+
+    atomic_store(&countdown, n);
+    outcome.status =
+        rig_open(&rig, test->device, test->options, test->scenario->threads, test->pair);
+    if (outcome.status >= 0)
+        outcome.status = rig_score(&rig, &test->pair, 1, NB_PAIRS, scores);
+    outcome.reached    = n && !atomic_exchange(&countdown, 0);
+    outcome.unthreaded = rig.graph && rig.graph->nb_threads != test->scenario->threads;
+
+    rig_close(&rig);
+    for (int i = 0; i < NB_PAIRS; i++)
+        av_dict_free(&scores[i]);
+    outcome.leaked = atomic_load(&held) - held_before;
+    return outcome;
+}
+
+static int prepare(Test *test, const char *log_path)
+{
+    int ret = av_dict_parse_string(&test->options, test->scenario->options, "=", ":", 0);
+
+    if (ret >= 0)
+        ret = av_dict_set(&test->options, "log_path", log_path, 0);
+    for (int i = 0; ret >= 0 && i < RIG_INPUTS; i++) {
+        AVFrame *frame    = scene_paint(1, i, &test->scenario->storage[i]);
+        AVBufferRef *pool = NULL;
+
+        ret = frame ? rig_upload(test->device, &pool, frame, &test->pair[i]) : AVERROR(ENOMEM);
+        av_buffer_unref(&pool);
+        av_frame_free(&frame);
+    }
+    return ret;
+}
+
+/** Returns how many allocations it failed, or -1 if any was mishandled. */
+static int fail_in_turn(Test *test, int first, int step)
+{
+    int faults = 0, tried = 0;
+
+    for (int n = first;; n += step, tried++) {
+        const Outcome outcome = run(test, n);
+        const int ended_well  = outcome.status >= 0;
+        const int must_fail   = outcome.reached && !outcome.unthreaded;
+
+        if (outcome.leaked || outcome.status == AVERROR_BUG ||
+            (ended_well ? must_fail : !outcome.reached)) {
+            printf("%s, allocation %d: %s, %d leaked\n", test->scenario->options, n,
+                   ended_well ? "no error" : av_err2str(outcome.status), outcome.leaked);
+            faults++;
+        }
+        if (!outcome.reached)
+            return faults || !tried ? -1 : tried;
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const char *backend = argc > 1 ? argv[1] : "cpu";
+    const int first     = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 1;
+    const int step      = argc > 3 ? (int)strtol(argv[3], NULL, 10) : 1;
+    int failed = 0, tried = 0;
+    RigDevice device;
+
+    av_log_set_level(AV_LOG_QUIET);
+    if (rig_device_open(&device, backend) < 0) {
+        printf("cannot open the device\n");
+        return 1;
+    }
+#if CONFIG_VULKAN
+    if (device.hw_format == AV_PIX_FMT_VULKAN)
+        fault_wrap_vulkan(device.ref);
+#endif
+
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(scenarios); i++) {
+        Test test = { .scenario = &scenarios[i], .device = &device };
+        int ret;
+
+        if (scenarios[i].backend && strcmp(scenarios[i].backend, backend) != 0)
+            continue;
+        if ((ret = prepare(&test, "/dev/null")) < 0 || (ret = run(&test, 0).status) < 0)
+            printf("%s: %s with no fault\n", scenarios[i].options, av_err2str(ret));
+        else
+            ret = fail_in_turn(&test, first, step);
+        failed |= ret < 0;
+        tried  += FFMAX(ret, 0);
+
+        av_dict_free(&test.options);
+        for (int input = 0; input < RIG_INPUTS; input++)
+            av_frame_free(&test.pair[input]);
+    }
+    rig_device_close(&device);
+
+    if (argc > 1)
+        printf("%d allocations failed cleanly\n", tried);
+    return failed;
+}
