@@ -7,6 +7,7 @@ import functools
 import os
 import re
 import subprocess
+import unittest
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -57,6 +58,13 @@ def ffprobe(*args: object, **run_args: Any) -> Result:
     return run([FFPROBE, "-hide_banner", *args], **run_args)
 
 
+def program(name: str) -> Path:
+    """One of our C programs that lie beside ffmpeg."""
+    if not (BIN / name).exists():
+        raise unittest.SkipTest(f"{name} is not in {BIN}")
+    return BIN / name
+
+
 def lavfi(graph: str) -> list[str]:
     """The arguments for a generated input."""
     return ["-f", "lavfi", "-i", graph]
@@ -72,7 +80,10 @@ def input_args(source: str | Path | Sequence[object]) -> list[object]:
 def parse_metadata(text: str) -> list[Scores]:
     """The scores of each frame that the metadata filter printed."""
     return [
-        {key: float(value) for key, value in re.findall(r"^lavfi\.quality\.(\w+)=(.*)$", frame, re.M)}
+        {
+            key: float(value)
+            for key, value in re.findall(r"^lavfi\.quality\.(\w+)=(.*)$", frame, re.M)
+        }
         for frame in re.split(r"^frame:.*$", text, flags=re.M)[1:]
     ]
 
@@ -104,7 +115,14 @@ class Backend:
     @property
     def decode_args(self) -> list[str]:
         """Before an input: decodes it on the device of device_args and leaves the frames there."""
-        return ["-hwaccel", self.device, "-hwaccel_device", "gpu", "-hwaccel_output_format", self.device]
+        return [
+            "-hwaccel",
+            self.device,
+            "-hwaccel_device",
+            "gpu",
+            "-hwaccel_output_format",
+            self.device,
+        ]
 
     @property
     def upload(self) -> str:

@@ -1,0 +1,15 @@
+"""Real clips against libvmaf's scores, on every frame."""
+
+import pytest
+import score_checks
+
+
+@pytest.mark.parametrize("clip", score_checks.CLIPS)
+def test_decoded_in_software(backend, clip):
+    score_checks.uploaded_clip(backend, clip)
+
+
+@pytest.mark.parametrize("backend", ["cuda", "vulkan"], indirect=True)
+@pytest.mark.parametrize("clip", score_checks.DECODABLE_CLIPS)
+def test_decoded_on_the_device(backend, clip):
+    score_checks.decoded_clip(backend, clip)
