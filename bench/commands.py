@@ -1,0 +1,167 @@
+"""Times of whole commands, each against one that only decodes the same files."""
+
+import json
+import math
+import re
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import SkipTest
+
+from tests import harness
+
+from .results import Plan, Row
+
+COLD_CACHES = {
+    "CUDA_CACHE_DISABLE": "1",
+    "MESA_SHADER_CACHE_DISABLE": "true",
+    "__GL_SHADER_DISK_CACHE": "0",
+}
+
+
+@dataclass(frozen=True)
+class Video:
+    codec: str
+    width: int
+    height: int
+    frames: int
+
+
+@dataclass(frozen=True)
+class Timing:
+    whole: float
+    running: float  # without opening the devices and files, or leaving
+
+
+def probe(path: Path) -> Video:
+    entries = ["-show_entries", "stream=codec_name,width,height,nb_read_packets", "-of", "json"]
+    result = harness.ffprobe("-select_streams", "v:0", "-count_packets", *entries, path)
+    (s,) = json.loads(result.stdout)["streams"]
+    return Video(s["codec_name"], s["width"], s["height"], int(s["nb_read_packets"]))
+
+
+def lengthen(plan: Plan, paths: Sequence[Path], largest: Video) -> tuple[list[Path], int]:
+    """Repeats the files, without encoding, to the plan's length. Also gives the frames in each."""
+    megapixels = plan.megapixels if plan.backend.device else plan.megapixels / 10
+    loops = math.ceil(megapixels * 1e6 / (largest.width * largest.height * largest.frames))
+    copies = [plan.folder / f"long{n}.mp4" for n in range(len(paths))]
+    for path, copy in zip(paths, copies, strict=True):
+        harness.ffmpeg("-stream_loop", loops - 1, "-i", path, "-map", "0:v:0", "-c", "copy", copy)
+    return copies, loops * largest.frames
+
+
+def decoding(plan: Plan, paths: Sequence[Path]) -> list[object]:
+    options = plan.backend.decode_args if plan.backend.device else []
+    return [word for path in paths for word in (*options, "-i", path)]
+
+
+def decoding_only(plan: Plan, paths: Sequence[Path]) -> list[object]:
+    maps = [word for n in range(len(paths)) for word in ("-map", f"{n}:v:0")]
+    return [*decoding(plan, paths), *maps]
+
+
+def scoring(plan: Plan, paths: Sequence[Path]) -> list[object]:
+    return [*decoding(plan, paths), "-lavfi", plan.backend.filter, "-an"]
+
+
+def time_ffmpeg(plan: Plan, args: Sequence[object], env: Mapping[str, str] | None = None) -> Timing:
+    start = time.monotonic()
+    result = plan.backend.ffmpeg("-benchmark", *args, "-f", "null", "-", env=env or {}, timeout=900)
+    whole = time.monotonic() - start
+    return Timing(whole, float(re.findall(r"rtime=([\d.]+)s", result.stderr)[-1]))
+
+
+def take_turns(
+    plan: Plan, alone: Callable[[], Timing], scored: Callable[[], Timing]
+) -> list[tuple[Timing, Timing]]:
+    """Alternates the two, so that a drift in the machine's speed falls on both."""
+    return [(alone(), scored()) for _ in range(plan.repeats)]
+
+
+def need_encodes(plan: Plan) -> Sequence[tuple[Path, Path]]:
+    if not plan.encodes:
+        raise SkipTest("needs --encodes or QUALITY_SHARED")
+    if plan.backend.device:
+        resident = ["-vf", f"format={plan.backend.device}", "-frames:v", 1, "-f", "null", "-"]
+        trial = [*decoding(plan, plan.encodes[0][:1]), *resident]
+        if plan.backend.ffmpeg(*trial, check=False).returncode:
+            raise SkipTest("the device does not decode the first encode")
+    return plan.encodes
+
+
+def rates(case: str, frames: int, turns: Sequence[tuple[Timing, Timing]]) -> Iterator[Row]:
+    yield Row.of(f"{case}, decoding alone", "frames/s", [frames / a.whole for a, _ in turns])
+    yield Row.of(
+        f"{case}, scored",
+        "frames/s",
+        [frames / s.whole for _, s in turns],
+        frames=frames,
+        percent_of_decoding=statistics.median(100 * a.whole / s.whole for a, s in turns),
+        percent_while_running=statistics.median(100 * a.running / s.running for a, s in turns),
+    )
+
+
+def command_on(plan: Plan, pair: tuple[Path, Path]) -> Iterator[Row]:
+    video = probe(pair[1])
+    paths, frames = lengthen(plan, pair, video)
+    turns = take_turns(
+        plan,
+        lambda: time_ffmpeg(plan, decoding_only(plan, paths)),
+        lambda: time_ffmpeg(plan, scoring(plan, paths)),
+    )
+    return rates(f"{video.height}p {video.codec}", frames, turns)
+
+
+def command(plan: Plan) -> Iterator[Row]:
+    """ffmpeg decoding two files on the back end's device and scoring them."""
+    for pair in need_encodes(plan):
+        yield from command_on(plan, pair)
+
+
+def startup_with(plan: Plan, case: str, pair: Sequence[Path], env: Mapping[str, str]) -> Row:
+    turns = take_turns(
+        plan,
+        lambda: time_ffmpeg(plan, [*decoding_only(plan, pair), "-frames:v", 1], env),
+        lambda: time_ffmpeg(plan, [*scoring(plan, pair), "-frames:v", 1], env),
+    )
+    return Row.of(
+        case,
+        "s added",
+        [s.whole - a.whole for a, s in turns],
+        added_while_running=statistics.median(s.running - a.running for a, s in turns),
+        decoding_alone=statistics.median(a.whole for a, _ in turns),
+    )
+
+
+def startup(plan: Plan) -> Iterator[Row]:
+    """What the filter adds to a command of one frame."""
+    pair = need_encodes(plan)[0]
+    time_ffmpeg(plan, [*scoring(plan, pair), "-frames:v", 1])
+    yield startup_with(plan, "warm driver cache", pair, {})
+    if plan.backend.device:
+        yield startup_with(plan, "no driver cache", pair, COLD_CACHES)
+
+
+def ladder(plan: Plan) -> Iterator[Row]:
+    """The ladder command, with its probing, reports and plots."""
+    dist, ref = need_encodes(plan)[0]
+    files = plan.ladder or [ref, *[dist] * 5]
+    video = probe(files[0])
+    paths, frames = lengthen(plan, files, video)
+    options = ["--backend", plan.backend.name, "--ffmpeg", harness.FFMPEG]
+
+    def scored() -> Timing:
+        start = time.monotonic()
+        out = plan.folder / f"ladder-{start}"
+        program = [sys.executable, "-m", "quality_ladder"]
+        harness.run([*program, *paths, "--out", out, *options], cwd=harness.ROOT, timeout=900)
+        whole = time.monotonic() - start
+        return Timing(whole, whole)
+
+    turns = take_turns(plan, lambda: time_ffmpeg(plan, decoding_only(plan, paths)), scored)
+    alone, together = rates(f"{len(paths) - 1} renditions of {video.height}p", frames, turns)
+    del together.notes["percent_while_running"]
+    yield from (alone, together)
