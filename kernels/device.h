@@ -34,8 +34,8 @@
  *                                 QualityPlaneLayout defines it
  * load_block(i, x, y, int v[64])  the same for 8x8 samples, row by row
  * store_sample(x, y, uint32_t v)  a sample of the resampled plane
- * uint32_t load_scratch(i)        a word that an earlier pass stored
- * store_scratch(i, uint32_t v)
+ * uint32_t load_scratch(i)        a word that an earlier pass stored, in the area at args.source
+ * store_scratch(i, uint32_t v)    a word of the area at args.target
  * uint32_t load_table(i)          a word of the plan's tables
  * uint32_t load_table16(i)        a 16-bit half of one; i counts halves, the low one first
  * add_to_sum(i, int64_t v)        adds to sum args.first_sum + i; all threads of the group must

@@ -34,8 +34,12 @@ layout (push_constant) uniform Arguments {
     QualityVkSource sources[2];
 };
 
-layout (binding = QUALITY_VK_BINDING_SCRATCH) restrict buffer Scratch {
-    uint scratch[];
+layout (binding = QUALITY_VK_BINDING_SOURCE) restrict readonly buffer Source {
+    uint source_area[];
+};
+
+layout (binding = QUALITY_VK_BINDING_TARGET) restrict writeonly buffer Target {
+    uint target_area[];
 };
 
 layout (binding = QUALITY_VK_BINDING_TABLES) restrict readonly buffer Tables {
@@ -56,8 +60,8 @@ layout (binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums {
 #define SHARED_PADDING 1
 #define sync_group()   barrier()
 
-#define load_scratch(i)     scratch[i]
-#define store_scratch(i, v) (scratch[i] = (v))
+#define load_scratch(i)     source_area[(i) - args.source]
+#define store_scratch(i, v) (target_area[(i) - args.target] = (v))
 #define load_table(i)       tables[i]
 
 uint load_table16(int i)
@@ -67,7 +71,7 @@ uint load_table16(int i)
 
 #ifdef SAMPLE_SIZE
 /* A view's swizzle brings the wanted component of interleaved chroma to r. */
-layout (binding = QUALITY_VK_BINDING_SOURCES) uniform utexture2D planes[2];
+layout (binding = QUALITY_VK_BINDING_PLANES) uniform utexture2D planes[2];
 
 #define load_stored(i, x, y) texelFetch(planes[i], ivec2(sources[i].left + (x), sources[i].top + (y)), 0).r
 
@@ -80,9 +84,9 @@ layout (binding = QUALITY_VK_BINDING_SOURCES) uniform utexture2D planes[2];
 
 #ifdef STORED_SIZE
 #if STORED_SIZE == 1
-layout (binding = QUALITY_VK_BINDING_TARGET, r8ui) restrict writeonly uniform uimage2D resampled;
+layout (binding = QUALITY_VK_BINDING_RESAMPLED, r8ui) restrict writeonly uniform uimage2D resampled;
 #else
-layout (binding = QUALITY_VK_BINDING_TARGET, r16ui) restrict writeonly uniform uimage2D resampled;
+layout (binding = QUALITY_VK_BINDING_RESAMPLED, r16ui) restrict writeonly uniform uimage2D resampled;
 #endif
 
 #define store_sample(x, y, v) imageStore(resampled, ivec2(x, y), uvec4(v))

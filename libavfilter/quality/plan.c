@@ -28,8 +28,8 @@
 #define MAX_STRIP_ROWS 64
 #define WANTED_THREADS 65536
 
-/** A cache line. */
-#define ALIGN_WORDS 32
+/** Whole cache lines, at offsets that every Vulkan device can bind. */
+#define ALIGN_WORDS 64
 
 av_cold QualityPass *ff_quality_plan_pass(QualityPlan *plan, const QualitySetup *setup,
                                           enum QualityKernel kernel, int plane, int first_sum)

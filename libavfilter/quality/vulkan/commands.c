@@ -154,7 +154,7 @@ static void record_pass(const QualityVkRunner *runner, const QualityVkSlot *slot
         const VkWriteDescriptorSet write = {
             .sType           = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
             .dstSet          = slot->sets[index],
-            .dstBinding      = QUALITY_VK_BINDING_SOURCES,
+            .dstBinding      = QUALITY_VK_BINDING_PLANES,
             .descriptorCount = QUALITY_NB_INPUTS,
             .descriptorType  = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
             .pImageInfo      = images,

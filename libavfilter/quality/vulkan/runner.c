@@ -21,16 +21,41 @@
 
 static av_cold int create_device_buffer(QualityVkDevice *device, FFVkBuffer *buffer, size_t size)
 {
-    if (size > device->vk.props.properties.limits.maxStorageBufferRange) {
-        av_log(device->filter, AV_LOG_ERROR,
-               "Pictures of this size need a maxStorageBufferRange of %zu, more than %s has.\n",
-               size, device->name);
-        return AVERROR(ENOSYS);
-    }
     return ff_vk_create_buf(&device->vk, buffer, size, NULL, NULL,
                             VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                                 VK_BUFFER_USAGE_TRANSFER_DST_BIT,
                             VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+}
+
+/** In bytes. An area of the scratch memory ends where the next begins. */
+static av_cold size_t area_size(const QualityPlan *plan, size_t start)
+{
+    size_t end = plan->scratch_words;
+
+    for (int i = 0; i < plan->nb_passes; i++) {
+        const size_t target = plan->passes[i].args.target;
+
+        if (target > start)
+            end = FFMIN(end, target);
+    }
+    return (end - start) * sizeof(uint32_t);
+}
+
+static av_cold int check_scratch_areas(const QualityVkRunner *runner)
+{
+    const QualityVkDevice *device = runner->device;
+
+    for (int i = 0; i < runner->plan.nb_passes; i++) {
+        const size_t size = area_size(&runner->plan, runner->plan.passes[i].args.target);
+
+        if (size > device->vk.props.properties.limits.maxStorageBufferRange) {
+            av_log(device->filter, AV_LOG_ERROR,
+                   "%s lacks a maxStorageBufferRange of %zu, which pictures of this size need.\n",
+                   device->name, size);
+            return AVERROR(ENOSYS);
+        }
+    }
+    return 0;
 }
 
 /** Writes the descriptors of a pass that are the same for every pair. */
@@ -42,7 +67,10 @@ static av_cold void write_fixed_descriptors(const QualityVkRunner *runner,
 
     /* A write runs on into the following bindings, which have the same type. */
     const VkDescriptorBufferInfo buffers[] = {
-        { .buffer = slot->scratch.buf, .range = VK_WHOLE_SIZE },
+        { slot->scratch.buf, pass->args.source * sizeof(uint32_t),
+          area_size(&runner->plan, pass->args.source) },
+        { slot->scratch.buf, pass->args.target * sizeof(uint32_t),
+          area_size(&runner->plan, pass->args.target) },
         { .buffer = runner->tables.buf, .range = VK_WHOLE_SIZE },
         { .buffer = slot->result.buf, .range = VK_WHOLE_SIZE },
     };
@@ -55,7 +83,7 @@ static av_cold void write_fixed_descriptors(const QualityVkRunner *runner,
         {
             .sType           = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
             .dstSet          = slot->sets[index],
-            .dstBinding      = QUALITY_VK_BINDING_SCRATCH,
+            .dstBinding      = QUALITY_VK_BINDING_SOURCE,
             .descriptorCount = FF_ARRAY_ELEMS(buffers),
             .descriptorType  = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
             .pBufferInfo     = buffers,
@@ -63,7 +91,7 @@ static av_cold void write_fixed_descriptors(const QualityVkRunner *runner,
         {
             .sType           = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
             .dstSet          = slot->sets[index],
-            .dstBinding      = QUALITY_VK_BINDING_TARGET,
+            .dstBinding      = QUALITY_VK_BINDING_RESAMPLED,
             .descriptorCount = 1,
             .descriptorType  = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
             .pImageInfo      = &target,
@@ -202,6 +230,7 @@ av_cold int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *
     runner->setup     = setup;
 
     if ((ret = ff_quality_plan_init(&runner->plan, setup, device->strip_threads)) < 0 ||
+        (ret = check_scratch_areas(runner)) < 0 ||
         (ret = ff_quality_vk_pipelines_add(device, pipelines, &runner->plan)) < 0)
         return ret;
 

@@ -28,12 +28,13 @@
 
 #define QUALITY_VK_CONSTANT_THREADS 0
 
-#define QUALITY_VK_BINDING_SOURCES 0
-#define QUALITY_VK_BINDING_TARGET  1
-#define QUALITY_VK_BINDING_SCRATCH 2
-#define QUALITY_VK_BINDING_TABLES  3
-#define QUALITY_VK_BINDING_SUMS    4
-#define QUALITY_VK_NB_BINDINGS     5
+#define QUALITY_VK_BINDING_PLANES    0
+#define QUALITY_VK_BINDING_RESAMPLED 1
+#define QUALITY_VK_BINDING_SOURCE    2
+#define QUALITY_VK_BINDING_TARGET    3
+#define QUALITY_VK_BINDING_TABLES    4
+#define QUALITY_VK_BINDING_SUMS      5
+#define QUALITY_VK_NB_BINDINGS       6
 
 /** How to read a source image. Two of these follow QualityKernelArgs in the push constants. */
 Q_STRUCT(QualityVkSource)
