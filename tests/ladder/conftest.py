@@ -64,6 +64,14 @@ def ladder(command):
     return run
 
 
+@pytest.fixture
+def on(backend, monkeypatch):
+    """Each back end, as a value for --backend."""
+    for name, value in backend.env.items():
+        monkeypatch.setenv(name, value)
+    return backend.device or "cpu"
+
+
 @pytest.fixture(scope="session")
 def media(tmp_path_factory):
     return tmp_path_factory.mktemp("ladder")

@@ -4,7 +4,6 @@ import fcntl
 import random
 
 import clips
-import harness
 import pytest
 
 
@@ -68,15 +67,14 @@ def test_equally_short_test_encodes_are_ranked_with_a_warning(ladder, source, tm
         assert any("10" in warning for warning in rendition["warnings"])
 
 
-@pytest.mark.parametrize("backend", ["cpu", "cuda", "vulkan"], indirect=True)
-def test_size_change_half_way(ladder, backend, source, good, tmp_path):
+def test_size_change_half_way(ladder, on, source, good, tmp_path):
     parts = [
         clips.encode(tmp_path / f"{n}.ts", source, "-vf", trim, codec="mpeg2video")
         for n, trim in enumerate(["trim=end_frame=15", "trim=start_frame=15,scale=128:96"])
     ]
     (tmp_path / "both.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
-    on_cpu = backend is harness.CPU
-    args = ["--metrics", "psnr", "--backend", backend.name]
+    on_cpu = on == "cpu"
+    args = ["--metrics", "psnr", "--backend", on]
     run = ladder(source, good, "both.ts", *args, status=0 if on_cpu else 1)
     clips.assert_scores(run.renditions[0], clips.separate_run(good, source, "metrics=psnr"))
     assert [failure["path"] for failure in run.json["failed"]] == ([] if on_cpu else ["both.ts"])

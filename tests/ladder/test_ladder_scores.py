@@ -16,27 +16,23 @@ def svg_texts(path):
     return [text.text for text in ElementTree.parse(path).iterfind(".//{*}text")]
 
 
-def test_one_pass_gives_the_scores_of_separate_runs(ladder, backend, source, monkeypatch, tmp_path):
-    for name, value in backend.env.items():
-        monkeypatch.setenv(name, value)
+def test_one_pass_gives_the_scores_of_separate_runs(ladder, on, source, tmp_path):
     short = clips.encode(tmp_path / "short.mkv", source, "-frames:v", 3, codec="ffv1")
     encodes = [
         clips.encode(tmp_path / "a.mp4", short),
         clips.encode(tmp_path / "b.ts", short, "-s", "128x96", codec="mpeg2video"),
     ]
-    name = backend.device or "cpu"
-    run = ladder(short, *encodes, "--backend", name, "--metrics", "all", "--scaler", "lanczos")
+    run = ladder(short, *encodes, "--backend", on, "--metrics", "all", "--scaler", "lanczos")
     assert len(run.commands) == 1
     assert run.commands[0].count(f"file:{short}") == 1
-    assert f"Back end: {name}" in run.stdout
+    assert f"Back end: {on}" in run.stdout
     for rendition, path in zip(run.renditions, encodes, strict=True):
-        assert (rendition["path"], rendition["backend"]) == (str(path), name)
+        assert (rendition["path"], rendition["backend"]) == (str(path), on)
         clips.assert_scores(
             rendition, clips.separate_run(path, short, "metrics=all:scaler=lanczos")
         )
 
 
-@pytest.mark.parametrize("backend", ["cpu", "cuda", "vulkan"], indirect=True)
 @pytest.mark.parametrize(
     ("codec", "layout", "tags"),
     [
@@ -46,24 +42,23 @@ def test_one_pass_gives_the_scores_of_separate_runs(ladder, backend, source, mon
         ("ffv1", "yuv420p", ["-color_range", "pc"]),
     ],
 )
-def test_sources_that_no_gpu_decodes(ladder, backend, tmp_path, codec, layout, tags):
+def test_sources_that_no_gpu_decodes(ladder, on, tmp_path, codec, layout, tags):
     args = ["-frames:v", 2, "-pix_fmt", layout, *tags]
     master = clips.encode(tmp_path / "master.mkv", clips.PICTURE, *args, codec=codec)
     args = ["-s", "128x96", "-pix_fmt", "yuv420p", *tags]
     encode = clips.encode(tmp_path / "encode.mkv", master, *args, codec="ffv1")
-    run = ladder(master, encode, "--backend", backend.name)
+    run = ladder(master, encode, "--backend", on)
     assert len(run.commands) == 1
     clips.assert_scores(run.renditions[0], clips.separate_run(encode, master))
 
 
-@pytest.mark.parametrize("backend", ["cpu", "cuda", "vulkan"], indirect=True)
-def test_real_clip_and_its_published_scores(ladder, backend, shared):
+def test_real_clip_and_its_published_scores(ladder, on, shared):
     """H.264 takes the path of GPU decoding."""
     parity = shared / "parity"
     run = ladder(
         parity / "flower.ref.mp4",
         parity / "flower.dist.mp4",
-        *("--backend", backend.name, "--metrics", "psnr", "--filter-option", "n_subsample=10"),
+        *("--backend", on, "--metrics", "psnr", "--filter-option", "n_subsample=10"),
     )
     with (parity / "flower.csv").open() as file:
         expected = [float(row["psnr_y"]) for row in csv.DictReader(file)][::10]
@@ -71,12 +66,11 @@ def test_real_clip_and_its_published_scores(ladder, backend, shared):
     assert len(run.commands) == 1
 
 
-@pytest.mark.parametrize("backend", ["cpu", "cuda", "vulkan"], indirect=True)
-def test_rotated_source_is_turned_upright(ladder, backend, tmp_path):
+def test_rotated_source_is_turned_upright(ladder, on, tmp_path):
     stored = clips.encode(tmp_path / "stored.mp4", clips.PICTURE, "-frames:v", 2, q=2)
     phone = clips.remux(tmp_path / "phone.mp4", "-display_rotation", 90, "-i", stored)
     upright = clips.encode(tmp_path / "upright.mp4", phone)
-    run = ladder(phone, upright, phone, "--backend", backend.name)
+    run = ladder(phone, upright, phone, "--backend", on)
     assert [(r["width"], r["height"]) for r in run.renditions] == [(192, 256)] * 2
     expected = clips.separate_run(upright, stored, ref_filters="transpose=cclock")
     assert expected["psnr_hvs"] > 30
