@@ -26,36 +26,50 @@
 #define EVIDENCE 8
 /** The same where no search has ever disagreed. */
 #define UNANIMOUS_EVIDENCE 4
+#define KEY_FRAME_WEIGHT 3
 
 static int clearly_closer_than(const QualitySearch *search, int position)
 {
     return search->distances[search->best] < CLEARLY_CLOSER * search->distances[position];
 }
 
+/**
+ * After a still opening the right picture may already be out of reach, and the closest one is then
+ * mostly the last one on the way to it. But in slow scenes a starved encoder goes on showing old
+ * pictures too, so only key frames can tell of a drift backwards.
+ */
+static int vote(const QualitySearch *search)
+{
+    const int limit  = search->in_order > 0 ? search->reach : -search->reach;
+    const int weight = search->key ? KEY_FRAME_WEIGHT : limit > 0;
+
+    if (search->best == limit)
+        return clearly_closer_than(search, 0) ? weight : 0;
+    return clearly_closer_than(search, av_clip(limit, search->first, search->last)) ? -weight : 0;
+}
+
 int ff_quality_drift_update(QualityDrift *drift, const QualitySearch *search)
 {
-    const int at_limit = FFABS(search->best) == search->reach;
-
     drift->searches++;
     drift->in_order_run = search->best == search->in_order ? drift->in_order_run + 1 : 0;
 
     /* Frame follows frame, with none dropped or repeated, until the timestamps are left behind. */
-    if (at_limit && drift->in_order_run >= av_clip64(drift->searches, UNANIMOUS_EVIDENCE, EVIDENCE))
+    if (FFABS(search->best) == search->reach &&
+        drift->in_order_run >= av_clip64(drift->searches, UNANIMOUS_EVIDENCE, EVIDENCE))
         return 1;
     if (FFABS(search->in_order) <= search->reach)
         return 0;
 
-    /* After a still opening the right picture may already be out of reach; the closest one is
-     * then mostly the last one on the way to it. */
+    drift->in_order_distance = FFMAX(drift->in_order_distance, FFABS(search->in_order));
     drift->far_searches++;
-    if (at_limit && clearly_closer_than(search, 0))
-        drift->confidence--;
-    else if (clearly_closer_than(search, search->first) && clearly_closer_than(search, search->last))
-        drift->confidence++;
-    return drift->confidence <= -EVIDENCE;
+    drift->clear_finds +=
+        clearly_closer_than(search, search->first) && clearly_closer_than(search, search->last);
+    drift->suspicion += vote(search);
+    return drift->suspicion >= EVIDENCE;
 }
 
-int ff_quality_drift_with_equal_counts(const QualityDrift *drift)
+int ff_quality_drift_conclude(const QualityDrift *drift, int64_t count_difference)
 {
-    return 2 * drift->confidence < drift->far_searches;
+    /* A true conversion makes the counts differ by about in_order_distance. */
+    return 4 * FFABS(count_difference) < drift->in_order_distance && 2 * drift->clear_finds < drift->far_searches;
 }

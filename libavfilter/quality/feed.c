@@ -143,7 +143,7 @@ static int read_input(QualityFeed *feed, enum QualityInput input)
         if (input == QUALITY_DISTORTED)
             feed->disabled[index % QUALITY_WINDOW] = feed->ctx->is_disabled;
         return ff_quality_pairing_push(&feed->pairing, input, to_common_time(frame->pts, link),
-                                       to_common_time(frame->duration, link));
+                                       to_common_time(frame->duration, link), frame->flags & AV_FRAME_FLAG_KEY);
     }
 
     ff_inlink_acknowledge_status(link, &status, &pts);

@@ -72,6 +72,7 @@ typedef struct QualityStamp {
     int64_t pushed_time;
     int64_t time; ///< on the common axis, or AV_NOPTS_VALUE
     int64_t duration;
+    int key;
     int paired;
 } QualityStamp;
 
@@ -121,8 +122,7 @@ void ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *conf
  * Adds the frame that was asked for. Times are in AV_TIME_BASE units; a missing time is
  * AV_NOPTS_VALUE, a missing duration 0.
  */
-int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t time,
-                            int64_t duration);
+int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t time, int64_t duration, int key);
 
 void ff_quality_pairing_end(QualityPairing *p, enum QualityInput input);
 

@@ -46,6 +46,10 @@ static void print_pairing(const QualityReport *report, const QualityPairing *pai
                counts->frames[QUALITY_REFERENCE], counts->pairs, counts->moved, counts->repeated,
                lone_distorted, lone_reference);
 
+    if (suspect && pairing->by_content)
+        av_log(report->ctx, AV_LOG_WARNING,
+               "Both the rates and the durations differ. If one rate is misstated, as that of raw "
+               "video often is, use sync=index or -framerate.\n");
     if (counts->in_order && report->options->sync != QUALITY_SYNC_INDEX)
         av_log(report->ctx, AV_LOG_WARNING,
                "For lack of usable timestamps, %" PRId64 " frames were paired in order.\n",
