@@ -1,5 +1,7 @@
 """The quality-ladder command."""
 
+import atexit
+import gc
 import signal
 import sys
 from argparse import Namespace
@@ -71,7 +73,7 @@ def _score(args: Namespace) -> int:
         say(f"warning: {ladder.source.path}: {warning}")
     for rendition in ladder.renditions:
         for warning in rendition.warnings:
-            say(f"{'error' if rendition.partial else 'warning'}: {rendition.path}: {warning}")
+            say(f"warning: {rendition.path}: {warning}")
     print(report.table(ladder))
     print(f"Results: {printable(str(args.out))}", flush=True)
     broken = [f.path for f in ladder.failed] + [r.path for r in ladder.renditions if r.partial]
@@ -83,6 +85,7 @@ def _score(args: Namespace) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     args = options.parse(sys.argv[1:] if argv is None else argv)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    atexit.register(gc.freeze)  # spares the exit a collection of Matplotlib's objects
     try:
         return _compare(args) if args.bd_rate else _score(args)
     except (LadderError, OSError) as error:

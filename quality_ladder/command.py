@@ -57,7 +57,7 @@ def _input(route: Route, video: Video, converted: bool) -> list[str]:
     if route.gpu_decoding and untouched and has_chroma and video.codec in _EXACT_CODECS:
         args = ["-hwaccel", backend.name, "-hwaccel_output_format", backend.name]
         args += ["-hwaccel_device", "gpu"]
-    elif not backend.is_gpu and untouched:
+    elif not backend.is_gpu and untouched and not video.packed:
         args = ["-reinit_filter", "0"]  # the filter itself follows a change of size
     return [*args, "-i", file_url(video.path)]
 
@@ -65,12 +65,14 @@ def _input(route: Route, video: Video, converted: bool) -> list[str]:
 def _prepare(backend: Backend, video: Video, scale_options: Sequence[str], tag: str) -> str:
     """The filters between a decoder and the back end."""
     chain = [":".join([_CONVERT, *scale_options])] if scale_options else []
+    # Any conversion, even one of layout alone, drops this tag, which guides the filter's scaler.
+    siting = f"setparams=chroma_location={video.chroma_location}"
     if backend.is_gpu:
-        # Frames that are already on the device pass through both.
-        chain.append(f"format={backend.name}|{backend.uploads[video.planar_format]}")
-        chain.append("hwupload")
-    elif scale_options or video.reshaped:
-        chain.append(f"format={video.planar_format}")
+        # Frames that are already on the device pass through all three.
+        formats = f"{backend.name}|{backend.uploads[video.planar_format]}"
+        chain += [f"format={formats}", siting, "hwupload"]
+    elif scale_options or video.reshaped or video.packed:
+        chain += [f"format={video.planar_format}", siting]
     return ",".join(re.sub(r"^\w+", rf"\g<0>@{tag}", step) for step in chain) or "null"
 
 

@@ -17,6 +17,8 @@ LOGS = "frames"
 @contextmanager
 def scratch_in(out: Path) -> Iterator[Path]:
     """Claims the folder for this run, and gives an empty one inside it for unfinished files."""
+    if out.exists() and not out.is_dir():
+        raise LadderError(f"--out {out} is not a folder")
     out.mkdir(parents=True, exist_ok=True)
     scratch = out / ".ladder-unfinished"
     with (out / ".ladder-lock").open("w") as lock:

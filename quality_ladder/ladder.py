@@ -1,6 +1,5 @@
 """From a source and its encodes to a ranked ladder."""
 
-import importlib
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -53,8 +52,8 @@ def mark_partial(renditions: Sequence[Rendition], source: Video, by_frames: bool
     full = max(lengths) if by_frames else min(max(lengths), source.duration or max(lengths))
     for rendition, length in zip(renditions, lengths, strict=True):
         # Rate conversion adds or drops a frame or two at the ends.
-        frame = 1 if by_frames else 1 / rendition.frame_rate
-        if length < full - max(3.5 * frame, 0.002 * full):
+        slack = 3.5 if by_frames else max(3.5 / rendition.frame_rate, 0.1)
+        if length < full - max(slack, 0.002 * full):
             rendition.partial = True
             rendition.warnings.append(
                 f"it is only {length / full:.1%} as long as the others, so it is not ranked"
@@ -67,6 +66,13 @@ def warn_of_twins(renditions: Sequence[Rendition]) -> None:
     for r in renditions:
         if r.crf is not None and (crf := seen.setdefault((*r.scores.values(),), r.crf)) != r.crf:
             r.warnings.append(f"it scores exactly as CRF {crf:g} does: the value had no effect")
+
+
+def _prepare_plotting() -> None:
+    """Takes most of a second, so it is done while ffmpeg runs."""
+    from . import plots
+
+    plots.warm_up()
 
 
 class Job:
@@ -133,8 +139,9 @@ class Job:
         comparison = Comparison(source, request.filter_options, request.convert, own)
         scorer = Scorer(self._tools, comparison, scratch)
         extents = {video: self._threads.submit(measure, self._tools, video) for video in videos}
-        self._threads.submit(importlib.import_module, f"{__package__}.plots")
+        plotting = self._threads.submit(_prepare_plotting)
         outcomes = scorer.score(videos, request.backend) if videos else {}
+        plotting.result()
 
         renditions, logs = [], {}
         names = short_names([video.path for video in videos])

@@ -1,5 +1,6 @@
 """What ffprobe says about a file's video. Audio and cover art play no part."""
 
+import itertools
 import json
 import math
 from collections.abc import Sequence
@@ -28,8 +29,10 @@ class Video:
     depth: int
     subsampling: str  # "420" and so on, or "gray"
     rgb: bool
+    packed: bool  # or otherwise in a layout that the filters do not read
     full_range: bool
     matrix: str | None
+    chroma_location: str
     reshaped: bool  # ffmpeg turns, flips or crops it, which it does in software only
 
     @property
@@ -105,8 +108,10 @@ def probe(tools: Tools, path: Path) -> Video:
         depth=next((depth for depth in _DEPTHS if depth >= bits), _DEPTHS[-1]),
         subsampling=subsampling,
         rgb=rgb,
+        packed=not pixels["flags"]["planar"] or bool(pixels["flags"]["big_endian"]),
         full_range=not rgb and stream.get("color_range") == "pc",
         matrix=None if rgb else stream.get("color_space"),
+        chroma_location=stream.get("chroma_location", "unspecified"),
         reshaped="displaymatrix" in side or "crop_top" in side,
     )
 
@@ -119,6 +124,8 @@ def extent_of(packets: Sequence[Packet], frame_rate: float) -> Extent:
         known = [time for time in times if time is not None]
         if known and len(known) == len(packets):
             last_start, last_length = max(zip(known, lengths, strict=True))
+            gaps = (later - time for time, later in itertools.pairwise(sorted(known)))
+            last_length = max(last_length, min(gaps, default=0))  # AVI's may be a mere tick
             duration, timed = last_start + last_length - min(known), True
             break
     if duration <= 0:

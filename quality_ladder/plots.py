@@ -1,5 +1,6 @@
 """The two plots. Importing this module loads Matplotlib, which is slow."""
 
+import functools
 import io
 import itertools
 import warnings
@@ -54,13 +55,21 @@ def _plot(output: io.BytesIO, title: str, x_label: str, y_label: str) -> Iterato
     """Writes the SVG at the end. The user's Matplotlib settings play no part."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw it
-        figure = Figure(figsize=(8, 4.8))
+        figure = Figure(figsize=(8, 4.8), dpi=72)
         FigureCanvasSVG(figure)
         axes = figure.add_axes((0.09, 0.11, 0.88, 0.8))
         axes.set(xlabel=x_label, ylabel=y_label)
         axes.set_title(title, loc="left", fontweight="bold", fontsize=11, pad=10)
         yield axes
-        figure.savefig(output, format="svg", bbox_inches="tight", metadata={"Date": None})
+        bounds = figure.get_tightbbox().padded(0.1)  # "tight" would draw everything twice
+        figure.savefig(output, format="svg", bbox_inches=bounds, metadata={"Date": None})
+
+
+@functools.cache
+def warm_up() -> None:
+    """Loads the fonts and whatever else a first plot needs."""
+    with _plot(io.BytesIO(), "title", "x", "y") as axes:
+        _legend(axes, [(axes.plot([1, 2], [1, 2])[0], "line")])
 
 
 def _legend(axes: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
@@ -83,8 +92,9 @@ def _series(renditions: Sequence[Rendition]) -> dict[str, list[Rendition]]:
 
 def _bitrate_axis(axes: Axes) -> None:
     axes.set_xscale("log")
-    axes.margins(x=0.07, y=0.09)
+    axes.margins(x=0.05, y=0.1)
     low, high = axes.get_xlim()
+    axes.set_xlim(left=low * (low / high) ** 0.1)  # room for the lowest rung's label
     subs = (1.0,) if high / low > 500 else (1.0, 2.0, 5.0)
     axes.xaxis.set_major_locator(LogLocator(subs=subs) if high / low > 6 else MaxNLocator(6))
     axes.xaxis.set_minor_locator(NullLocator())
@@ -121,7 +131,6 @@ def rate_quality(ladder: Ladder) -> bytes:
                 fontsize=8,
             )
         _bitrate_axis(axes)
-        axes.set_xlim(left=axes.get_xlim()[0] * (axes.get_xlim()[0] / axes.get_xlim()[1]) ** 0.09)
         _legend(axes, [*entries, (hull, "convex hull"), (rings, "suggested rung")])
     return output.getvalue()
 

@@ -68,6 +68,7 @@ def test_bitrate_ignores_start_time_and_packet_order():
     for seed in SEEDS:
         rng = random.Random(seed)
         lengths = [rng.choice([1 / 24, 1 / 60, 0.5]) for _ in range(rng.randint(1, 30))]
+        lengths.append(rng.choice(lengths))  # a last frame shorter than all others is not believed
         starts = itertools.accumulate(lengths, initial=rng.uniform(-5, 9000))
         timed = rng.random() < 0.7
         packets = [
@@ -78,6 +79,11 @@ def test_bitrate_ignores_start_time_and_packet_order():
         extent = extent_of(packets, 25)
         expected = 8 * sum(packet.size for packet in packets) / sum(lengths)
         assert (extent.bitrate, extent.timed) == (pytest.approx(expected), timed), seed
+
+
+def test_a_nominal_last_duration_does_not_inflate_the_bitrate():
+    packets = [Packet(100, n / 25, None, 1 / 600) for n in range(5)]
+    assert extent_of(packets, 600).bitrate == pytest.approx(20000)
 
 
 def test_short_names():

@@ -52,6 +52,23 @@ def test_sources_that_no_gpu_decodes(ladder, on, tmp_path, codec, layout, tags):
     clips.assert_scores(run.renditions[0], clips.separate_run(encode, master))
 
 
+def test_upload_keeps_the_chroma_siting(ladder, on, tmp_path):
+    """The alpha plane forces a change of layout, and the siting guides the filter's scaler."""
+    master = clips.encode(tmp_path / "master.mkv", clips.PICTURE, "-frames:v", 1, codec="ffv1")
+    filters = "scale=128:96,format=yuva420p,setparams=chroma_location=topleft"
+    encode = clips.encode(tmp_path / "encode.mkv", master, "-vf", filters, codec="ffv1")
+    run = ladder(master, encode, "--backend", on, "--metrics", "psnr")
+    clips.assert_scores(run.renditions[0], clips.separate_run(encode, master, "metrics=psnr"))
+
+
+def test_packed_source(ladder, on, tmp_path):
+    planar = "testsrc2=s=256x192:d=0.08,format=yuv422p"
+    master = clips.encode(tmp_path / "master.mkv", planar, codec="ffv1")
+    packed = clips.encode(tmp_path / "capture.avi", master, "-pix_fmt", "uyvy422", codec="rawvideo")
+    run = ladder(packed, master, "--backend", on, "--metrics", "psnr")
+    assert run.renditions[0]["scores"] == {"psnr_y": 60, "psnr_cb": 60, "psnr_cr": 60}
+
+
 def test_real_clip_and_its_published_scores(ladder, on, shared):
     """H.264 takes the path of GPU decoding."""
     parity = shared / "parity"
