@@ -2,7 +2,8 @@ test_depends = [test_programs]
 stand_in = ''
 if 'cuda' in built
     subdir('cuda_stand_in')
-    test_depends += cuda_stand_in
+    # A direct dependency would be put on LD_LIBRARY_PATH, and pass for the real driver.
+    test_depends += custom_target(output: 'stand-in.stamp', input: cuda_stand_in, command: ['touch', '@OUTPUT@'])
     stand_in = fs.parent(cuda_stand_in.full_path())
 endif
 

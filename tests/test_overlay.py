@@ -83,6 +83,17 @@ def test_undo_restores_the_tree_and_keeps_the_users_changes(tree, release):
     assert_refused_untouched(tree, "undo", "were not added")
 
 
+def test_links_become_copies_and_are_undone(tree, release):
+    staged = tree / "libavfilter/quality/metric.c"
+    overlay("apply", "--links", tree)
+    assert staged.resolve() == harness.ROOT / "libavfilter/quality/metric.c"
+    overlay("apply", tree)
+    assert not staged.is_symlink()
+    overlay("apply", "--links", tree)
+    overlay("undo", tree)
+    assert snapshot(tree) == snapshot(release)
+
+
 def test_a_newer_checkout_replaces_an_older_one(tree, release, tmp_path):
     older = tmp_path / "older"
     for name in ("tools", "patches", "libavfilter"):

@@ -17,7 +17,10 @@ def main() -> None:
             skips.update(skipped)
             passed += len(re.findall(r"^ok ", tap, re.M)) - len(skipped)
             # A crash or a timeout fails a file without failing one of its cases.
-            failed += len(re.findall(r"^not ok ", tap, re.M)) or test["result"] not in ("OK", "SKIP")
+            failed += len(re.findall(r"^not ok ", tap, re.M)) or test["result"] not in (
+                "OK",
+                "SKIP",
+            )
     for reason, count in skips.most_common():
         print(f"Skipped {count}: {reason}")
     print(f"{passed} passed, {failed} failed, {skips.total()} skipped")

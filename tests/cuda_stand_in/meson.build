@@ -1,6 +1,7 @@
 # The kernels run as coroutines, which the sanitizers cannot follow; the library checks their loads itself.
 stand_in_options = {'b_sanitize': 'none', 'optimization': '1'}
 stand_in_args = ['-I' + tree, '-D_XOPEN_SOURCE=700', '-ffp-contract=off', '-fwrapv']
+kernel_args = cc.get_supported_arguments('-Wno-pass-failed')
 
 kernel_objects = []
 kernel_list = fs.read('../../libavfilter/quality/Makefile').split('\nQUALITY_KERNELS =')[1].split('\n\n')[0]
@@ -13,7 +14,7 @@ foreach kernel : kernel_list.replace('\\', '').split() + ['publish.sums']
         prepared,
         c_args: [
             stand_in_args,
-            cc.get_supported_arguments('-Wno-pass-failed'),
+            kernel_args,
             f'-DKERNEL_FILE="libavfilter/quality/kernels/@file@.cu"',
             f'-DKERNEL_NAME=quality_@file@_@variant@',
             f'-DVARIANT_@variant@',
