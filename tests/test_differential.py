@@ -3,5 +3,5 @@
 import score_checks
 
 
-def test_against_the_cpu(gpu_backend):
+def test_seeded_cases(gpu_backend):
     score_checks.differential(gpu_backend, 18, max_side=260)

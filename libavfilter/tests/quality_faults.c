@@ -43,32 +43,23 @@
 #include "quality_rig.h"
 #include "quality_scene.h"
 
-#define NB_PAIRS 6
+#define NB_FRAMES 6
 
 typedef struct Scenario {
-    const char *backend; ///< or NULL for all
     const char *options;
+    int size;      ///< of the reference
+    int dist_size; ///< of the distorted frames; with a second, they alternate
+    int second_dist_size;
+    int dist_duration; ///< above 1, the rates differ and frames are paired by content
     int threads;
-    SceneStorage storage[RIG_INPUTS];
+    int cpu_only; ///< a software device compiles its kernels anew in each run, so it gets few
 } Scenario;
 
-/* A software Vulkan device compiles each kernel anew in each run, so devices get few of them. */
 static const Scenario scenarios[] = {
-    { "cpu",
-      "metrics=all:log_fmt=json",
-      1,
-      { { .format = AV_PIX_FMT_NV12, .width = 96, .height = 90 },
-        { .format = AV_PIX_FMT_YUV422P10, .width = 176, .height = 176 } } },
-    { "cpu",
-      "metrics=vif+psnr_hvs:log_fmt=xml:min_vif=0:offset=0",
-      3,
-      { { .format = AV_PIX_FMT_YUV420P, .width = 32, .height = 32 },
-        { .format = AV_PIX_FMT_YUV420P, .width = 32, .height = 32 } } },
-    { NULL,
-      "metrics=psnr:log_fmt=csv",
-      1,
-      { { .format = AV_PIX_FMT_NV12, .width = 8, .height = 8 },
-        { .format = AV_PIX_FMT_YUV420P, .width = 16, .height = 16 } } },
+    { "metrics=all:log_fmt=json", 176, 90, 0, 1, 1, 1 },
+    { "metrics=vif+psnr_hvs:log_fmt=xml:min_vif=0", 32, 32, 24, 1, 3, 1 },
+    { "metrics=psnr:log_fmt=csv", 16, 16, 0, 2, 1, 1 },
+    { "metrics=psnr", 16, 8, 0, 1, 1, 0 },
 };
 
 static atomic_int countdown, held;
@@ -110,7 +101,8 @@ typedef struct Test {
     const Scenario *scenario;
     const RigDevice *device;
     AVDictionary *options;
-    AVFrame *pair[RIG_INPUTS];
+    AVFrame *pairs[2][RIG_INPUTS];
+    int nb_pairs;
 } Test;
 
 typedef struct Outcome {
@@ -123,39 +115,56 @@ typedef struct Outcome {
 /** One whole run, in which the nth allocation fails; none if n is 0. */
 static Outcome run(Test *test, int n)
 {
-    const int held_before          = atomic_load(&held);
-    AVDictionary *scores[NB_PAIRS] = { 0 };
+    const int held_before           = atomic_load(&held);
+    AVDictionary *scores[NB_FRAMES] = { 0 };
     Outcome outcome;
     Rig rig;
 
     atomic_store(&countdown, n);
     outcome.status =
-        rig_open(&rig, test->device, test->options, test->scenario->threads, test->pair);
+        rig_open(&rig, test->device, test->options, test->scenario->threads, test->pairs[0]);
     if (outcome.status >= 0)
-        outcome.status = rig_score(&rig, &test->pair, 1, NB_PAIRS, scores);
+        outcome.status = rig_score(&rig, test->pairs, test->nb_pairs, NB_FRAMES, scores);
     outcome.reached    = n && !atomic_exchange(&countdown, 0);
     outcome.unthreaded = rig.graph && rig.graph->nb_threads != test->scenario->threads;
 
     rig_close(&rig);
-    for (int i = 0; i < NB_PAIRS; i++)
+    for (int i = 0; i < NB_FRAMES; i++)
         av_dict_free(&scores[i]);
     outcome.leaked = atomic_load(&held) - held_before;
     return outcome;
 }
 
-static int prepare(Test *test, const char *log_path)
+static int make_frame(AVFrame **frame, const Test *test, int input, int size)
 {
-    int ret = av_dict_parse_string(&test->options, test->scenario->options, "=", ":", 0);
+    const SceneStorage storage = { .format = input ? AV_PIX_FMT_YUV422P10 : AV_PIX_FMT_NV12,
+                                   .width  = size,
+                                   .height = size };
+    AVFrame *source            = scene_paint(1, input, &storage);
+    AVBufferRef *pool          = NULL;
+    int ret;
+
+    if (!source)
+        return AVERROR(ENOMEM);
+    source->duration = input ? 1 : test->scenario->dist_duration;
+    ret              = rig_upload(test->device, &pool, source, frame);
+    av_buffer_unref(&pool);
+    av_frame_free(&source);
+    return ret;
+}
+
+static int prepare(Test *test)
+{
+    const Scenario *s = test->scenario;
+    int ret           = av_dict_parse_string(&test->options, s->options, "=", ":", 0);
 
     if (ret >= 0)
-        ret = av_dict_set(&test->options, "log_path", log_path, 0);
-    for (int i = 0; ret >= 0 && i < RIG_INPUTS; i++) {
-        AVFrame *frame    = scene_paint(1, i, &test->scenario->storage[i]);
-        AVBufferRef *pool = NULL;
-
-        ret = frame ? rig_upload(test->device, &pool, frame, &test->pair[i]) : AVERROR(ENOMEM);
-        av_buffer_unref(&pool);
-        av_frame_free(&frame);
+        ret = av_dict_set(&test->options, "log_path", "/dev/null", 0);
+    test->nb_pairs = s->second_dist_size ? 2 : 1;
+    for (int n = 0; ret >= 0 && n < test->nb_pairs; n++) {
+        ret = make_frame(&test->pairs[n][0], test, 0, n ? s->second_dist_size : s->dist_size);
+        if (ret >= 0)
+            ret = make_frame(&test->pairs[n][1], test, 1, s->size);
     }
     return ret;
 }
@@ -203,9 +212,9 @@ int main(int argc, char **argv)
         Test test = { .scenario = &scenarios[i], .device = &device };
         int ret;
 
-        if (scenarios[i].backend && strcmp(scenarios[i].backend, backend) != 0)
+        if (scenarios[i].cpu_only && device.ref)
             continue;
-        if ((ret = prepare(&test, "/dev/null")) < 0 || (ret = run(&test, 0).status) < 0)
+        if ((ret = prepare(&test)) < 0 || (ret = run(&test, 0).status) < 0)
             printf("%s: %s with no fault\n", scenarios[i].options, av_err2str(ret));
         else
             ret = fail_in_turn(&test, first, step);
@@ -213,8 +222,9 @@ int main(int argc, char **argv)
         tried  += FFMAX(ret, 0);
 
         av_dict_free(&test.options);
-        for (int input = 0; input < RIG_INPUTS; input++)
-            av_frame_free(&test.pair[input]);
+        for (int n = 0; n < test.nb_pairs; n++)
+            for (int input = 0; input < RIG_INPUTS; input++)
+                av_frame_free(&test.pairs[n][input]);
     }
     rig_device_close(&device);
 

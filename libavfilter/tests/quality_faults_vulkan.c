@@ -33,6 +33,7 @@
     X(vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, VkDescriptorSetLayoutCreateInfo,  \
       VkDescriptorSetLayout)                                                                       \
     X(vkCreateFence, vkDestroyFence, VkFenceCreateInfo, VkFence)                                   \
+    X(vkCreateImage, vkDestroyImage, VkImageCreateInfo, VkImage)                                   \
     X(vkCreateImageView, vkDestroyImageView, VkImageViewCreateInfo, VkImageView)                   \
     X(vkCreatePipelineLayout, vkDestroyPipelineLayout, VkPipelineLayoutCreateInfo,                 \
       VkPipelineLayout)                                                                            \
@@ -60,6 +61,33 @@
     }
 OBJECTS(DEFINE_WRAPPERS)
 
+/** X(function, its parameters, their names, how many it makes), for what is only failed. */
+#define BATCHES(X)                                                                                 \
+    X(vkAllocateCommandBuffers,                                                                    \
+      (VkDevice d, const VkCommandBufferAllocateInfo *info, VkCommandBuffer *made),                \
+      (d, info, made), info->commandBufferCount)                                                   \
+    X(vkAllocateDescriptorSets,                                                                    \
+      (VkDevice d, const VkDescriptorSetAllocateInfo *info, VkDescriptorSet *made),                \
+      (d, info, made), info->descriptorSetCount)                                                   \
+    X(vkCreateComputePipelines,                                                                    \
+      (VkDevice d, VkPipelineCache cache, uint32_t count, const VkComputePipelineCreateInfo *info, \
+       const VkAllocationCallbacks *alloc, VkPipeline *made),                                      \
+      (d, cache, count, info, alloc, made), count)
+
+/* Vulkan promises null handles from these when they fail. */
+#define DEFINE_WRAPPER(make, parameters, names, count)                                             \
+    static PFN_##make real_##make;                                                                 \
+                                                                                                   \
+    static VKAPI_ATTR VkResult VKAPI_CALL counted_##make parameters                                \
+    {                                                                                              \
+        if (!fault_due())                                                                          \
+            return real_##make names;                                                              \
+        for (uint32_t i = 0; i < (count); i++)                                                     \
+            made[i] = VK_NULL_HANDLE;                                                              \
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;                                                      \
+    }
+BATCHES(DEFINE_WRAPPER)
+
 static PFN_vkGetInstanceProcAddr real_vkGetInstanceProcAddr;
 static PFN_vkGetDeviceProcAddr real_vkGetDeviceProcAddr;
 
@@ -68,7 +96,8 @@ static PFN_vkGetDeviceProcAddr real_vkGetDeviceProcAddr;
         real_##function = (PFN_##function)real;                                                    \
         return (PFN_vkVoidFunction)counted_##function;                                             \
     }
-#define WRAP_BOTH(make, destroy, Info, Object) WRAP(make) WRAP(destroy)
+#define WRAP_BOTH(make, destroy, Info, Object)   WRAP(make) WRAP(destroy)
+#define WRAP_ONE(make, parameters, names, count) WRAP(make)
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL counted_vkGetDeviceProcAddr(VkDevice device,
                                                                             const char *name)
@@ -76,6 +105,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL counted_vkGetDeviceProcAddr(VkDe
     const PFN_vkVoidFunction real = real_vkGetDeviceProcAddr(device, name);
 
     OBJECTS(WRAP_BOTH)
+    BATCHES(WRAP_ONE)
     return real;
 }
 

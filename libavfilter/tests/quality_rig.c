@@ -110,6 +110,11 @@ void rig_write_row(AVFrame *frame, int component, int y, const uint16_t *values,
     }
 }
 
+static int duration(const AVFrame *frame)
+{
+    return frame->duration ? (int)frame->duration : 1;
+}
+
 static int add_source(Rig *rig, int input, const AVFrame *like)
 {
     AVBufferSrcParameters *parameters = av_buffersrc_parameters_alloc();
@@ -125,7 +130,7 @@ static int add_source(Rig *rig, int input, const AVFrame *like)
         parameters->color_space   = like->colorspace;
         parameters->hw_frames_ctx = like->hw_frames_ctx;
         parameters->time_base     = (AVRational){ 1, 25 };
-        parameters->frame_rate    = (AVRational){ 25, 1 };
+        parameters->frame_rate    = (AVRational){ 25, duration(like) };
         ret                       = av_buffersrc_parameters_set(source, parameters);
     }
     av_free(parameters);
@@ -180,14 +185,13 @@ int rig_open(Rig *rig, const RigDevice *device, const AVDictionary *options, int
 int rig_send(Rig *rig, AVFrame *const frames[RIG_INPUTS])
 {
     for (int i = 0; i < RIG_INPUTS; i++) {
-        int ret;
+        int ret = 0;
 
-        if (frames) {
-            frames[i]->pts      = rig->sent;
-            frames[i]->duration = 1;
-            ret                 = av_buffersrc_write_frame(rig->sources[i], frames[i]);
-        } else {
+        if (!frames) {
             ret = av_buffersrc_close(rig->sources[i], rig->sent, 0);
+        } else if (rig->sent % duration(frames[i]) == 0) {
+            frames[i]->pts = rig->sent;
+            ret            = av_buffersrc_write_frame(rig->sources[i], frames[i]);
         }
         if (ret < 0)
             return ret;
@@ -214,7 +218,7 @@ int rig_score(Rig *rig, AVFrame *(*pairs)[RIG_INPUTS], int nb_pairs, int count,
             FFSWAP(AVDictionary *, scores[received], frame->metadata);
             received++;
         } else if (ret == AVERROR(EAGAIN) && !ended) {
-            ended = rig->sent == count;
+            ended = rig->sent == (int64_t)count * duration(pairs[0][0]);
             ret   = rig_send(rig, ended ? NULL : pairs[rig->sent % nb_pairs]);
         } else if (ret >= 0 || ret == AVERROR(EAGAIN) || (ret == AVERROR_EOF && received < count)) {
             ret = AVERROR_BUG;

@@ -66,15 +66,18 @@ void rig_write_row(AVFrame *frame, int component, int y, const uint16_t *values,
 int rig_open(Rig *rig, const RigDevice *device, const AVDictionary *options, int threads,
              AVFrame *const frames[RIG_INPUTS]);
 
-/** Sends the next pair, which stays the caller's, or with NULL the end of both inputs. */
+/**
+ * Sends the next pair, which stays the caller's, or with NULL the end of both inputs. A frame
+ * whose duration is n goes with only every nth pair, as from an input of a lower rate.
+ */
 int rig_send(Rig *rig, AVFrame *const frames[RIG_INPUTS]);
 
 /** Replaces the content of frame with the next output; as av_buffersink_get_frame(). */
 int rig_receive(Rig *rig, AVFrame *frame);
 
 /**
- * Runs to the end on count pairs, taking the given ones in turn, and moves each output's metadata
- * to scores. Any other number of outputs is AVERROR_BUG.
+ * Runs to the end on count distorted frames, taking the pairs in turn, and moves each output's
+ * metadata to scores. Any other number of outputs is AVERROR_BUG.
  */
 int rig_score(Rig *rig, AVFrame *(*pairs)[RIG_INPUTS], int nb_pairs, int count,
               AVDictionary **scores);
