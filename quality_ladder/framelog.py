@@ -15,14 +15,14 @@ class FrameLog:
     means: dict[str, float]
     percentiles: dict[str, dict[str, float]]
     times: list[float]  # seconds from the first scored frame
-    values: dict[str, list[float]]
+    values: list[float]  # of one key, since a long video's would fill the memory
 
 
 def _key(log_name: str) -> str:
     return log_name.removeprefix("integer_").removeprefix("float_")
 
 
-def read(path: Path, frame_rate: float) -> FrameLog | None:
+def read(path: Path, key: str, frame_rate: float) -> FrameLog | None:
     """None unless the filter scored its inputs to the end. The rate serves where times lack."""
     try:
         log = json.loads(path.read_bytes())
@@ -41,5 +41,5 @@ def read(path: Path, frame_rate: float) -> FrameLog | None:
             _key(name): {low: pool[low] for low in _LOWS} for name, pool in pooled.items()
         },
         times=[time - times[0] for time in times],
-        values={_key(name): [frame["metrics"][name] for frame in frames] for name in pooled},
+        values=[frame["metrics"][name] for name in pooled if _key(name) == key for frame in frames],
     )

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from . import folder, report
-from .backends import Backend
+from .backends import CPU, Backend, why_unusable
 from .command import Comparison, conversion
 from .console import LadderError, say
 from .encoding import Encodes, Recipe, encoding_args
@@ -106,7 +106,11 @@ class Job:
         say(f"error: {path}: {reason}")
 
     def _encode(self, source: Video, scratch: Path) -> dict[Path, Future[Video]]:
-        recipes = self._request.recipes
+        recipes, backend = self._request.recipes, self._request.backend or CPU
+        if reason := why_unusable(self._tools, backend, accept_software=True):
+            raise LadderError(
+                f"not encoding, as the {backend.name} back end could not score: {reason}"
+            )
         encodes = Encodes(self._tools, source, self._request.out / "encodes", scratch)
         for number, recipe in enumerate(recipes, 1):
             try:
@@ -137,7 +141,7 @@ class Job:
         request = self._request
         own = [video for video in videos if video.path in self._recipes]
         comparison = Comparison(source, request.filter_options, request.convert, own)
-        scorer = Scorer(self._tools, comparison, scratch)
+        scorer = Scorer(self._tools, comparison, request.key, scratch)
         extents = {video: self._threads.submit(measure, self._tools, video) for video in videos}
         plotting = self._threads.submit(_prepare_plotting)
         outcomes = scorer.score(videos, request.backend) if videos else {}

@@ -145,6 +145,18 @@ def thin(times: Sequence[float], values: Sequence[float]) -> list[tuple[float, f
     return [(times[frame], values[frame]) for frame in worst]
 
 
+def usual_range(lines: Sequence[Sequence[float]]) -> tuple[float, float] | None:
+    """Limits for the axis if black frames and fades, at up to 100 dB, would flatten the rest."""
+    floor, peak = min(map(min, lines)), max(map(max, lines))
+    below_peak = (sorted(value for value in line if value < peak) for line in lines)
+    usual = max((line[len(line) * 19 // 20] for line in below_peak if line), default=floor)
+    span = usual - floor
+    flat_at_peak = any(min(line) == peak for line in lines)  # a lossless rendition
+    if flat_at_peak or not 0 < span < peak - usual:
+        return None
+    return floor - 0.05 * span, usual + 0.3 * span
+
+
 def quality_over_time(ladder: Ladder, logs: Mapping[str, FrameLog]) -> bytes:
     """Every rendition, or only the rungs where lines would crowd. `logs` goes by path."""
     key, output = ladder.key, io.BytesIO()
@@ -157,19 +169,16 @@ def quality_over_time(ladder: Ladder, logs: Mapping[str, FrameLog]) -> bytes:
     title = f"{subject} over time: {_shorten(Path(ladder.source.path).name)}"
     with _plot(output, title, "Time (s)", y_label) as axes:
         entries: list[tuple[Artist, str]] = []
-        scores: list[list[float]] = []
+        scores: list[Sequence[float]] = []
         styles = itertools.cycle(itertools.product(("-", "--"), _COLOURS))
         for r, (dashes, colour) in zip(shown, styles, strict=False):
-            times, values = zip(*thin(logs[r.path].times, logs[r.path].values[key]), strict=True)
+            times, values = zip(*thin(logs[r.path].times, logs[r.path].values), strict=True)
             marker = "o" if len(times) == 1 else ""
             (line,) = axes.plot(times, values, dashes, color=colour, linewidth=1.1, marker=marker)
             entries.append((line, f"{r.height}p, {bitrate_text(r.bitrate)}\n{_shorten(r.name)}"))
-            scores.append(sorted(values))
-        # A few black frames score about 100 dB, and would flatten everything else.
-        floor, peak = min(s[0] for s in scores), max(s[-1] for s in scores)
-        usual = max(s[len(s) * 9 // 10] for s in scores)
-        if usual > floor and peak - usual > usual - floor:
-            axes.set_ylim(floor - (usual - floor) * 0.05, usual + (usual - floor) * 0.3)
+            scores.append(values)
+        if limits := usual_range(scores):
+            axes.set_ylim(limits)
         axes.margins(x=0.01)
         _legend(axes, entries)
     return output.getvalue()

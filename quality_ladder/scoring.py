@@ -47,9 +47,10 @@ def _texts(messages: Sequence[Message]) -> list[str]:
 
 
 class Scorer:
-    def __init__(self, tools: Tools, comparison: Comparison, scratch: Path) -> None:
+    def __init__(self, tools: Tools, comparison: Comparison, key: str, scratch: Path) -> None:
         self._tools = tools
         self._comparison = comparison
+        self._key = key
         self._log_paths = (scratch / f"scores-{n}.json" for n in itertools.count())
         self.source_warnings: list[str] = []
 
@@ -112,7 +113,7 @@ class Scorer:
                 about[number].append(message)
 
         for video, path, messages in zip(group, logs, about[1:], strict=True):
-            log = framelog.read(path, video.frame_rate)
+            log = framelog.read(path, self._key, video.frame_rate)
             damage = _texts([message for message in messages if _is_damage(message)])
             if log and not damage:
                 outcomes[video] = Scored(log, backend, _texts(messages))

@@ -103,9 +103,11 @@ def test_resumes_after_an_interruption(ladder, source, tmp_path, stop):
         (["--heights", "96,720"], "above the source's 192"),
         (["--pix-fmt", "yuv444p"], "only yuv420p"),
         (["--encoder-option", "q=3"], "override"),
+        (["--backend", "cuda"], "could not score"),
     ],
 )
-def test_refused_before_any_encode(ladder, source, args, hint):
+def test_refused_before_any_encode(ladder, source, monkeypatch, args, hint):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     run = ladder(source, *ONE, *args, status=1)
     assert hint in run.stderr
     assert not run.commands

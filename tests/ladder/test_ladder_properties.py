@@ -13,7 +13,7 @@ from quality_ladder.command import escape
 from quality_ladder.hull import Point, convex_hull, suggest_rungs
 from quality_ladder.ladder import short_names
 from quality_ladder.media import Packet, extent_of
-from quality_ladder.plots import thin
+from quality_ladder.plots import thin, usual_range
 
 SEEDS = range(200)
 
@@ -105,6 +105,14 @@ def test_thinning_keeps_the_worst_frame(frames):
     assert min(frames, 500) <= len(points) <= 1000
     assert all(values[time] == value for time, value in points)
     assert min(value for _, value in points) == min(values)
+
+
+def test_black_frames_do_not_flatten_the_plot():
+    ordinary = [30 + n % 10 for n in range(100)]
+    low, high = usual_range([[104] * 30 + [70, 55] + ordinary, ordinary])
+    assert 29 < low < 30 and 39 < high < 45
+    assert usual_range([ordinary]) is None
+    assert usual_range([[104] * 100, ordinary]) is None
 
 
 def test_ffmpeg_reads_back_any_escaped_text():

@@ -230,6 +230,17 @@ def test_automatic_back_end(ladder, source, good):
         assert not any("selected" in line and "(software)" in line for line in opened.splitlines())
 
 
+@pytest.mark.parametrize("backend", ["cuda", "cuda-emulated"], indirect=True)
+def test_what_the_device_cannot_hold_goes_to_the_cpu(ladder, on, tmp_path):
+    master = clips.encode(tmp_path / "master.mkv", clips.PICTURE, "-frames:v", 1, codec="ffv1")
+    args = ["-pix_fmt", "yuv411p", "-s", "128x96"]
+    encodes = [clips.encode(tmp_path / "411.mkv", master, *args, codec="ffv1"), master]
+    run = ladder(master, *encodes, "--backend", "auto", "--metrics", "psnr")
+    assert [rendition["backend"] for rendition in run.renditions] == ["cpu", "cuda"]
+    clips.assert_scores(run.renditions[0], clips.separate_run(encodes[0], master, "metrics=psnr"))
+    assert "use --backend cpu" in ladder(master, *encodes, "--backend", on, status=1).stderr
+
+
 def test_a_back_end_that_was_asked_for_is_not_replaced(ladder, source, good, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     run = ladder(source, good, "--backend", "cuda", status=1)
