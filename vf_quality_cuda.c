@@ -307,5 +307,5 @@ const FFFilter ff_vf_quality_cuda = {
     .p.priv_class   = &quality_cuda_class,
     .init           = init,
     .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,
-    QUALITY_FILTER_COMMON(0),
+    QUALITY_FILTER_COMMON(AVFILTER_FLAG_SLICE_THREADS),
 };

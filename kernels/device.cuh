@@ -31,11 +31,6 @@
 #include "intrinsics.cuh"
 #endif
 
-/* Two wide groups fit a multiprocessor at 128 registers a thread, three others at 168. */
-#ifndef RESIDENT_GROUPS
-#define RESIDENT_GROUPS (GROUP_SIZE == QUALITY_WIDE_GROUP ? 2 : 3)
-#endif
-
 #define THREADS        GROUP_SIZE
 #define SHARED_PADDING 4
 #define PASS_PARAMETER const QualityCudaPass *pass,

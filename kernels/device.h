@@ -44,7 +44,8 @@
  * CUDA has no global arguments, so a function that uses args or one of these
  * loads, stores or sums is declared f(PASS_PARAMETER ...) and called f(PASS ...).
  *
- * Before including this file a kernel defines GROUP_SIZE, and where they apply:
+ * Before including this file a kernel defines GROUP_SIZE; RESIDENT_GROUPS, how many
+ * should fit the registers of a CUDA multiprocessor; and where they apply:
  *
  * SAMPLE_SIZE                     the bytes that hold a sample; enables load_sample()
  * STORED_SIZE                     the same for store_sample()

@@ -60,9 +60,10 @@ Q_FUNCTION float quality_max(float a, float b)
 }
 #endif
 
-#define Q_LOG2(v)         quality_log2(v)
-#define Q_ROUGH_SQRT(v)   quality_rough_sqrt(v)
-#define Q_ROUGH_DIV(a, b) ((a) * quality_rough_reciprocal(b))
+#define Q_LOG2(v)            quality_log2(v)
+#define Q_ROUGH_SQRT(v)      quality_rough_sqrt(v)
+#define Q_ROUGH_DIV(a, b)    ((a) * quality_rough_reciprocal(b))
+#define Q_ROUGH_FMA(a, b, c) quality_fma(a, b, c)
 
 Q_FUNCTION int quality_log2(uint32_t v)
 {
@@ -70,6 +71,12 @@ Q_FUNCTION int quality_log2(uint32_t v)
 
     asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(v));
     return bit;
+}
+
+Q_FUNCTION float quality_fma(float a, float b, float c)
+{
+    asm("fma.rn.f32 %0, %1, %2, %0;" : "+f"(c) : "f"(a), "f"(b));
+    return c;
 }
 
 Q_FUNCTION float quality_rough_sqrt(float v)

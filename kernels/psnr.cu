@@ -28,7 +28,8 @@
 #endif
 
 #define INTERLEAVED
-#define GROUP_SIZE QUALITY_GROUP
+#define GROUP_SIZE      QUALITY_GROUP
+#define RESIDENT_GROUPS 8
 
 #include "libavfilter/quality/kernels/device.h"
 

@@ -37,7 +37,8 @@
 #endif
 
 #define INTERLEAVED
-#define GROUP_SIZE QUALITY_GROUP
+#define GROUP_SIZE      QUALITY_GROUP
+#define RESIDENT_GROUPS 3
 
 #include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/psnr_hvs_math.h"

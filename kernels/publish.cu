@@ -22,7 +22,8 @@
  * leaves zeros for the next pair.
  */
 
-#define GROUP_SIZE QUALITY_GROUP
+#define GROUP_SIZE      QUALITY_GROUP
+#define RESIDENT_GROUPS 1
 
 #include "libavfilter/quality/kernels/device.h"
 

@@ -40,7 +40,8 @@
 #endif
 
 #define INTERLEAVED
-#define GROUP_SIZE QUALITY_GROUP
+#define GROUP_SIZE      QUALITY_GROUP
+#define RESIDENT_GROUPS 8
 
 #include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/resample_math.h"
@@ -53,17 +54,18 @@
 
 #define DEPTH (STORED_SIZE == 1 ? 8 : args.depth)
 
-SHARED int columns[QUALITY_STEP * QUALITY_RESAMPLE_SPAN];
+#define PITCH (QUALITY_STEP + SHARED_PADDING)
+
+SHARED int columns[QUALITY_RESAMPLE_SPAN * PITCH];
+SHARED int band_weights[QUALITY_RESAMPLE_SPAN * QUALITY_STEP];
 
 Q_FUNCTION int table_entry(PASS_PARAMETER int position)
 {
     return Q_CAST(int, load_table(position));
 }
 
-Q_FUNCTION void filter_column(PASS_PARAMETER int x, int column)
+Q_FUNCTION void filter_column(PASS_PARAMETER int x, int top, int column)
 {
-    const int band         = args.table + GROUP_Y * (1 + VERTICAL_SPAN) * QUALITY_STEP;
-    const int top          = table_entry(PASS band);
     int sums[QUALITY_STEP] = { 0, 0, 0, 0, 0, 0, 0, 0 };
     ResampleDeepening deepening;
 
@@ -77,11 +79,11 @@ Q_FUNCTION void filter_column(PASS_PARAMETER int x, int column)
 
         Q_UNROLL
         for (int i = 0; i < QUALITY_STEP; i++)
-            sums[i] += table_entry(PASS band + (1 + k) * QUALITY_STEP + i) * v;
+            sums[i] += band_weights[k * QUALITY_STEP + i] * v;
     }
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP; i++)
-        columns[i * QUALITY_RESAMPLE_SPAN + column] = resample_round_vertical(sums[i], DEPTH);
+        columns[column * PITCH + i] = resample_round_vertical(sums[i], DEPTH);
 }
 
 Q_FUNCTION void filter_rows(PASS_PARAMETER int x, int column)
@@ -93,7 +95,7 @@ Q_FUNCTION void filter_rows(PASS_PARAMETER int x, int column)
 
         Q_UNROLL
         for (int i = 0; i < QUALITY_STEP; i++)
-            sums[i] += weight * columns[i * QUALITY_RESAMPLE_SPAN + column + k];
+            sums[i] += weight * columns[(column + k) * PITCH + i];
     }
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP; i++) {
@@ -111,9 +113,14 @@ KERNEL
     const int x     = left + THREAD;
     const int first = table_entry(PASS HORIZONTAL_TABLE + left);
     const int span  = table_entry(PASS HORIZONTAL_TABLE + last) + HORIZONTAL_TAPS - first;
+    const int band  = args.table + GROUP_Y * (1 + VERTICAL_SPAN) * QUALITY_STEP;
+    const int top   = table_entry(PASS band);
 
+    for (int i = THREAD; i < VERTICAL_SPAN * QUALITY_STEP; i += THREADS)
+        band_weights[i] = table_entry(PASS band + QUALITY_STEP + i);
+    sync_group();
     for (int column = THREAD; column < span; column += THREADS)
-        filter_column(PASS first + column, column);
+        filter_column(PASS first + column, top, column);
     sync_group();
     if (x <= last)
         filter_rows(PASS x, table_entry(PASS HORIZONTAL_TABLE + x) - first);

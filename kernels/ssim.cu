@@ -37,7 +37,8 @@
 #define HAS_NEXT_SCALE 1
 #endif
 
-#define GROUP_SIZE QUALITY_WIDE_GROUP
+#define GROUP_SIZE      QUALITY_WIDE_GROUP
+#define RESIDENT_GROUPS 3
 
 #include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/ssim_math.h"

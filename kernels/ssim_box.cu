@@ -30,7 +30,8 @@
 #define SAMPLE_SIZE 2
 #endif
 
-#define GROUP_SIZE QUALITY_GROUP
+#define GROUP_SIZE      QUALITY_GROUP
+#define RESIDENT_GROUPS 8
 
 #include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/ssim_math.h"

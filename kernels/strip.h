@@ -39,6 +39,24 @@
 #ifndef AVFILTER_QUALITY_KERNELS_STRIP_H
 #define AVFILTER_QUALITY_KERNELS_STRIP_H
 
+/** Moves the window down, so that it ends with the rows from y on. */
+Q_FUNCTION void slide_window(PASS_PARAMETER Q_INOUT Pair window[WINDOW], int x, int y)
+{
+    Q_UNROLL
+    for (int i = 0; i < 2 * RADIUS; i++)
+        window[i] = window[i + QUALITY_STEP];
+
+    if (y + QUALITY_STEP <= args.height) {
+        Q_UNROLL
+        for (int i = 0; i < QUALITY_STEP; i++)
+            window[2 * RADIUS + i] = load_pair(PASS x, y + i);
+    } else {
+        Q_UNROLL
+        for (int i = 0; i < QUALITY_STEP; i++)
+            window[2 * RADIUS + i] = load_pair(PASS x, MIRROR(y + i, args.height));
+    }
+}
+
 KERNEL
 {
     const int left   = GROUP_X * QUALITY_STRIP_WIDTH(THREADS);
@@ -55,23 +73,15 @@ KERNEL
     Pair window[WINDOW];
 
     Q_UNROLL
-    for (int i = 0; i < WINDOW; i++)
-        window[i] = load_pair(PASS source_x, MIRROR(top - RADIUS + i, args.height));
+    for (int i = 0; i < 2 * RADIUS; i++)
+        window[QUALITY_STEP + i] = load_pair(PASS source_x, MIRROR(top - RADIUS + i, args.height));
 
     for (int y = top; y < bottom; y += QUALITY_STEP) {
+        slide_window(PASS window, source_x, y + RADIUS);
+        /* The loads overlap the wait for the threads that still read the last rows. */
+        sync_group();
         if (owns_column)
             filter_column(PASS window);
-
-        /* The next rows arrive while these are scored. */
-        Q_UNROLL
-        for (int i = 0; i < 2 * RADIUS; i++)
-            window[i] = window[i + QUALITY_STEP];
-        if (y + QUALITY_STEP < bottom) {
-            Q_UNROLL
-            for (int i = 2 * RADIUS; i < WINDOW; i++)
-                window[i] =
-                    load_pair(PASS source_x, MIRROR(y + QUALITY_STEP - RADIUS + i, args.height));
-        }
         sync_group();
 
         if (column < width) {
@@ -83,7 +93,6 @@ KERNEL
             if (y + row < bottom)
                 totals = add_pixels(PASS totals, row, column, left + column, y + row);
         }
-        sync_group();
     }
     add_totals(PASS totals);
 }

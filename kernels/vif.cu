@@ -20,10 +20,10 @@
  * @file
  * One scale of VIF, and the pictures of the next.
  *
- * The filters' sums need 48 bits. Each is kept as two 32-bit sums, of the high
- * and of the low halves of its inputs; the same code then filters two 16-bit
- * planes packed in one word, the reference above the distorted one. The scratch
- * memory holds such words.
+ * A word holds a 16-bit sample of each picture, the reference above the
+ * distorted one, in the scratch memory too. The filters of products need 48
+ * bits: 32-bit integers give the low ones and floats the high ones, which also
+ * shares the work between the GPU's integer and float multipliers.
  *
  * params: the members of VifGainLimit
  */
@@ -42,7 +42,8 @@
 #define SCALE 3
 #endif
 
-#define GROUP_SIZE QUALITY_WIDE_GROUP
+#define GROUP_SIZE      QUALITY_WIDE_GROUP
+#define RESIDENT_GROUPS 2
 
 #include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/vif_math.h"
@@ -99,9 +100,22 @@ Q_FUNCTION Halves weigh_halves(const uint32_t v[WINDOW], int centre, int scale)
     return sums;
 }
 
-Q_FUNCTION uint32_t round_whole(Halves sums)
+/** The weighted mean around v[centre], exactly rounded. */
+Q_FUNCTION uint32_t weigh_wide(const uint32_t v[WINDOW], int centre)
 {
-    return sums.high + Q_ROUND_SHIFT(sums.low, 16);
+    float mean = Q_CAST(float, v[centre]) * (Q_CAST(float, vif_taps[SCALE][0]) / 65536.0f);
+    uint32_t estimate;
+
+    Q_UNROLL
+    for (int k = 1; k <= RADIUS; k++)
+        mean = Q_ROUGH_FMA(Q_CAST(float, v[centre - k]) + Q_CAST(float, v[centre + k]),
+                           Q_CAST(float, vif_taps[SCALE][k]) / 65536.0f, mean);
+
+    /* However the floats round, the estimate is within 2^14, so the remainder fits an int. */
+    estimate = Q_CAST(uint32_t, mean);
+    return estimate +
+           Q_CAST(uint32_t,
+                  Q_CAST(int, weigh(v, centre, SCALE, 0) + 0x8000u - (estimate << 16)) >> 16);
 }
 
 Q_FUNCTION Pair round_each(Halves sums, int bits)
@@ -115,7 +129,7 @@ Q_FUNCTION Pair round_each(Halves sums, int bits)
 #define WEIGH_PRODUCTS(v, centre) weigh(v, centre, SCALE, 0)
 #else
 #define DEPTH                     16
-#define WEIGH_PRODUCTS(v, centre) round_whole(weigh_halves(v, centre, SCALE))
+#define WEIGH_PRODUCTS(v, centre) weigh_wide(v, centre)
 #endif
 
 Q_FUNCTION Pair load_pair(PASS_PARAMETER int x, int y)
@@ -162,16 +176,21 @@ Q_FUNCTION void filter_column(PASS_PARAMETER const Pair window[WINDOW])
     filter_products(window, PRODUCTS);
 }
 
-Q_FUNCTION void filter_row(int row, int column, Q_INOUT Halves sums[QUALITY_STEP])
+Q_FUNCTION void read_row(int row, int column, Q_INOUT uint32_t words[WINDOW])
 {
-    uint32_t words[WINDOW];
-
     Q_UNROLL
     for (int i = 0; i < WINDOW; i++)
         words[i] = columns[row * PITCH + column + i];
+}
+
+Q_FUNCTION void filter_row(int row, int column, Q_INOUT uint32_t means[QUALITY_STEP])
+{
+    uint32_t words[WINDOW];
+
+    read_row(row, column, words);
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP; i++)
-        sums[i] = weigh_halves(words, RADIUS + i, SCALE);
+        means[i] = weigh_wide(words, RADIUS + i);
 }
 
 Q_FUNCTION int log_of(PASS_PARAMETER uint32_t v)
@@ -181,7 +200,7 @@ Q_FUNCTION int log_of(PASS_PARAMETER uint32_t v)
 
 Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, int row, int column, int x, int y)
 {
-    Halves means[QUALITY_STEP], xx[QUALITY_STEP], yy[QUALITY_STEP], xy[QUALITY_STEP];
+    uint32_t pairs[WINDOW], xx[QUALITY_STEP], yy[QUALITY_STEP], xy[QUALITY_STEP];
     VifGainLimit limit;
 
     limit.whole        = Q_CAST(uint32_t, args.params[0]);
@@ -191,12 +210,12 @@ Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, int row, int column, 
     filter_row(SQUARES_X + row, column, xx);
     filter_row(SQUARES_Y + row, column, yy);
     filter_row(PRODUCTS + row, column, xy);
-    filter_row(MEANS + row, column, means);
+    read_row(MEANS + row, column, pairs);
 
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP; i++) {
-        const VifPixel pixel  = vif_pixel(means[i].high, means[i].low, round_whole(xx[i]),
-                                          round_whole(yy[i]), round_whole(xy[i]), limit);
+        const Halves means    = weigh_halves(pairs, RADIUS + i, SCALE);
+        const VifPixel pixel  = vif_pixel(means.high, means.low, xx[i], yy[i], xy[i], limit);
         const int numerator   = log_of(PASS pixel.received) - log_of(PASS pixel.noise);
         const int denominator = log_of(PASS pixel.sent) - VIF_LOG_NOISE;
         const bool inside     = x + i < args.width;

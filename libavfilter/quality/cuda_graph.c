@@ -20,6 +20,7 @@
 #include "libavutil/hwcontext_cuda_internal.h"
 
 #include "libavfilter/cuda/load_helper.h"
+#include "libavfilter/filters.h"
 
 #include "cuda_graph.h"
 
@@ -64,19 +65,45 @@ static av_cold int check_chip(const QualityCudaProgram *program, const AVCUDADev
     return ret;
 }
 
-/** Each kernel is a module of its own, since the driver compiles all of a module when it is loaded. */
-static av_cold int load_kernel(QualityCudaProgram *program, AVCUDADeviceContext *device, int kernel)
+static av_cold int load_kernel(QualityCudaProgram *program, int kernel)
 {
-    int ret;
+    const int ret = ff_cuda_load_module(program->ctx, program->device, &program->modules[kernel],
+                                        kernels[kernel].ptx, *kernels[kernel].size);
 
-    if (program->modules[kernel])
-        return 0;
-    ret = ff_cuda_load_module(program->ctx, device, &program->modules[kernel], kernels[kernel].ptx,
-                              *kernels[kernel].size);
     if (ret < 0)
         return ret;
     return CHECK_CU(program->cu->cuModuleGetFunction(
         &program->functions[kernel], program->modules[kernel], kernels[kernel].name));
+}
+
+static av_cold int load_kernel_job(AVFilterContext *ctx, void *arg, int kernel, int nb_jobs)
+{
+    QualityCudaProgram *program = arg;
+    int used                    = kernel == PUBLISH_KERNEL;
+    CUcontext context;
+    int ret;
+
+    for (int i = 0; i < program->plan.nb_passes; i++)
+        used |= program->plan.passes[i].kernel == kernel;
+    if (!used)
+        return 0;
+    if ((ret = CHECK_CU(program->cu->cuCtxPushCurrent(program->device->cuda_ctx))) < 0)
+        return ret;
+    ret = load_kernel(program, kernel);
+    CHECK_CU(program->cu->cuCtxPopCurrent(&context));
+    return ret;
+}
+
+/** The driver compiles a module when it first meets it, so load only those in use, side by side. */
+static av_cold int load_kernels(QualityCudaProgram *program)
+{
+    int rets[QUALITY_CUDA_NB_KERNELS];
+    int ret =
+        ff_filter_execute(program->ctx, load_kernel_job, program, rets, QUALITY_CUDA_NB_KERNELS);
+
+    for (int i = 0; i < QUALITY_CUDA_NB_KERNELS && ret >= 0; i++)
+        ret = rets[i];
+    return ret;
 }
 
 static av_cold int upload_tables(QualityCudaProgram *program, CUstream stream)
@@ -96,19 +123,15 @@ av_cold int ff_quality_cuda_program_init(QualityCudaProgram *program, AVFilterCo
 {
     int ret;
 
-    program->ctx   = ctx;
-    program->setup = setup;
-    program->cu    = device->internal->cuda_dl;
+    program->ctx    = ctx;
+    program->setup  = setup;
+    program->device = device;
+    program->cu     = device->internal->cuda_dl;
 
     if ((ret = check_chip(program, device)) < 0 ||
         (ret = ff_quality_cuda_load_api(ctx, &program->api, program->cu)) < 0 ||
-        (ret = ff_quality_plan_init(&program->plan, setup, QUALITY_WIDE_GROUP)) < 0)
-        return ret;
-
-    for (int i = 0; i < program->plan.nb_passes; i++)
-        if ((ret = load_kernel(program, device, program->plan.passes[i].kernel)) < 0)
-            return ret;
-    if ((ret = load_kernel(program, device, PUBLISH_KERNEL)) < 0)
+        (ret = ff_quality_plan_init(&program->plan, setup, QUALITY_WIDE_GROUP)) < 0 ||
+        (ret = load_kernels(program)) < 0)
         return ret;
     return upload_tables(program, device->stream);
 }

@@ -40,6 +40,7 @@
 typedef struct QualityCudaProgram {
     AVFilterContext *ctx;
     const QualitySetup *setup;
+    AVCUDADeviceContext *device;
     const CudaFunctions *cu;
     QualityCudaApi api;
     QualityPlan plan;

@@ -37,7 +37,7 @@
 #define QUALITY_STEP                 8
 #define QUALITY_STRIP_WIDTH(threads) ((threads) - 2 * QUALITY_STEP)
 
-/** Source columns that a group of the resampler can hold. */
+/** Source columns, and rows, that a group of the resampler can hold. */
 #define QUALITY_RESAMPLE_SPAN (QUALITY_GROUP + 64)
 
 /** 64 bytes. Positions in the scratch memory and the tables count 32-bit words. */

@@ -26,7 +26,7 @@
 
 /* Tall groups spread their fixed costs, but a pass needs enough of them to fill a large GPU. */
 #define MAX_STRIP_ROWS 64
-#define WANTED_THREADS 65536
+#define WANTED_THREADS 32768
 
 /** Whole cache lines, at offsets that every Vulkan device can bind. */
 #define ALIGN_WORDS 64

@@ -37,20 +37,21 @@
 #define uint32_t uint
 
 #define Q_FUNCTION
-#define Q_TABLE           const
-#define Q_STRUCT(name)    struct name
-#define Q_INOUT           inout
-#define Q_EXACT           precise
-#define Q_UNROLL          [[unroll]]
-#define Q_CAST(type, v)   type(v)
-#define Q_MIN(a, b)       min(a, b)
-#define Q_MAX(a, b)       max(a, b)
-#define Q_FABS(v)         abs(v)
-#define Q_FLOAT_BITS(v)   floatBitsToUint(v)
-#define Q_BITS_FLOAT(v)   uintBitsToFloat(v)
-#define Q_LOG2(v)         findMSB(v)
-#define Q_ROUGH_SQRT(v)   sqrt(v)
-#define Q_ROUGH_DIV(a, b) ((a) / (b))
+#define Q_TABLE              const
+#define Q_STRUCT(name)       struct name
+#define Q_INOUT              inout
+#define Q_EXACT              precise
+#define Q_UNROLL             [[unroll]]
+#define Q_CAST(type, v)      type(v)
+#define Q_MIN(a, b)          min(a, b)
+#define Q_MAX(a, b)          max(a, b)
+#define Q_FABS(v)            abs(v)
+#define Q_FLOAT_BITS(v)      floatBitsToUint(v)
+#define Q_BITS_FLOAT(v)      uintBitsToFloat(v)
+#define Q_LOG2(v)            findMSB(v)
+#define Q_ROUGH_SQRT(v)      sqrt(v)
+#define Q_ROUGH_DIV(a, b)    ((a) / (b))
+#define Q_ROUGH_FMA(a, b, c) fma(a, b, c)
 
 #else /* C and CUDA */
 
@@ -82,18 +83,19 @@
 #include "libavutil/common.h"
 #include "libavutil/intfloat.h"
 
-#define Q_FUNCTION        static av_always_inline
-#define Q_TABLE           static const
-#define Q_MIN(a, b)       FFMIN(a, b)
-#define Q_MAX(a, b)       FFMAX(a, b)
-#define Q_FABS(v)         fabsf(v)
-#define Q_FLOAT_BITS(v)   av_float2int(v)
-#define Q_BITS_FLOAT(v)   av_int2float(v)
+#define Q_FUNCTION           static av_always_inline
+#define Q_TABLE              static const
+#define Q_MIN(a, b)          FFMIN(a, b)
+#define Q_MAX(a, b)          FFMAX(a, b)
+#define Q_FABS(v)            fabsf(v)
+#define Q_FLOAT_BITS(v)      av_float2int(v)
+#define Q_BITS_FLOAT(v)      av_int2float(v)
 /* Of at least 256. Taken from a float's exponent, because that vectorises. */
-#define Q_LOG2(v)         ((int)(av_float2int((float)(int)((v) >> 8)) >> 23) - 119)
+#define Q_LOG2(v)            ((int)(av_float2int((float)(int)((v) >> 8)) >> 23) - 119)
 /* Rough results may be a few units in the last place off, differently on each device. */
-#define Q_ROUGH_SQRT(v)   sqrtf(v)
-#define Q_ROUGH_DIV(a, b) ((a) / (b))
+#define Q_ROUGH_SQRT(v)      sqrtf(v)
+#define Q_ROUGH_DIV(a, b)    ((a) / (b))
+#define Q_ROUGH_FMA(a, b, c) ((a) * (b) + (c))
 
 #endif
 #endif
