@@ -22,6 +22,8 @@
  * rest are storage buffers.
  */
 
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_shader_16bit_storage : require
 #extension GL_EXT_samplerless_texture_functions : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
 
@@ -30,8 +32,7 @@
 layout (local_size_x_id = QUALITY_VK_CONSTANT_THREADS) in;
 
 layout (push_constant) uniform Arguments {
-    QualityKernelArgs args;
-    QualityVkSource sources[2];
+    QualityVkPushConstants pushed;
 };
 
 layout (binding = QUALITY_VK_BINDING_SOURCE) restrict readonly buffer Source {
@@ -42,8 +43,13 @@ layout (binding = QUALITY_VK_BINDING_TARGET) restrict writeonly buffer Target {
     uint target_area[];
 };
 
-layout (binding = QUALITY_VK_BINDING_TABLES) restrict readonly buffer Tables {
-    uint tables[];
+/* By address, since a driver may check every read of a bound buffer against its size. */
+layout (buffer_reference, buffer_reference_align = 16) restrict readonly buffer TableWords {
+    uint at[];
+};
+
+layout (buffer_reference, buffer_reference_align = 16) restrict readonly buffer TableHalves {
+    uint16_t at[];
 };
 
 /* Low and high words, since 64-bit atomics are optional. */
@@ -52,6 +58,7 @@ layout (binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums {
 };
 
 #define KERNEL         void main()
+#define args           pushed.kernel_args
 #define THREADS        int(gl_WorkGroupSize.x)
 #define THREAD         int(gl_LocalInvocationID.x)
 #define GROUP_X        int(gl_WorkGroupID.x)
@@ -62,24 +69,37 @@ layout (binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums {
 
 #define load_scratch(i)     source_area[(i) - args.source]
 #define store_scratch(i, v) (target_area[(i) - args.target] = (v))
-#define load_table(i)       tables[i]
-
-uint load_table16(int i)
-{
-    return bitfieldExtract(tables[i >> 1], (i & 1) * 16, 16);
-}
+#define load_table(i)       TableWords(pushed.tables).at[i]
+#define load_table16(i)     uint(TableHalves(pushed.tables).at[i])
 
 #ifdef SAMPLE_SIZE
 /* A view's swizzle brings the wanted component of interleaved chroma to r. */
 layout (binding = QUALITY_VK_BINDING_PLANES) uniform utexture2D planes[2];
+layout (binding = QUALITY_VK_BINDING_SAMPLER) uniform sampler nearest;
 
-#define load_stored(i, x, y) texelFetch(planes[i], ivec2(sources[i].left + (x), sources[i].top + (y)), 0).r
+#define position(i, x, y) ivec2(pushed.sources[i].left + (x), pushed.sources[i].top + (y))
 
 #if SAMPLE_SIZE == 1
-#define load_sample(i, x, y) load_stored(i, x, y)
+#define value_of(i, stored) (stored)
 #else
-#define load_sample(i, x, y) min(load_stored(i, x, y) >> sources[i].shift, sources[i].max_value)
+#define value_of(i, stored) min((stored) >> pushed.sources[i].shift, pushed.sources[i].max_value)
 #endif
+
+#define load_sample(i, x, y) value_of(i, texelFetch(planes[i], position(i, x, y), 0).r)
+
+/* A gather at the corner between four samples returns them counterclockwise from the lower left. */
+#define load_block(i, x, y, v)                                                                     \
+    Q_UNROLL                                                                                       \
+    for (int n = 0; n < 16; n++) {                                                                 \
+        const ivec2 at    = ivec2(n % 4, n / 4) * 2;                                               \
+        const vec2 corner = vec2(position(i, x, y) + at + 1) / vec2(textureSize(planes[i], 0));    \
+        const ivec4 four  = ivec4(value_of(i, textureGather(usampler2D(planes[i], nearest), corner))); \
+                                                                                                   \
+        v[at.y * 8 + at.x]     = four.w;                                                           \
+        v[at.y * 8 + at.x + 1] = four.z;                                                           \
+        v[at.y * 8 + at.x + 8] = four.x;                                                           \
+        v[at.y * 8 + at.x + 9] = four.y;                                                           \
+    }
 #endif
 
 #ifdef STORED_SIZE

@@ -147,18 +147,11 @@ static void record_pass(const QualityVkRunner *runner, const QualityVkSlot *slot
     const QualityPass *pass          = &runner->plan.passes[index];
     VkPipelineLayout layout          = runner->pipelines->layout;
     VkCommandBuffer commands         = slot->exec->buf;
-    QualityVkPushConstants constants = { .args = pass->args };
+    QualityVkPushConstants constants = { .kernel_args = pass->args,
+                                         .tables      = runner->tables.address };
 
     if (pass->plane != QUALITY_NO_PLANE) {
         VkDescriptorImageInfo images[QUALITY_NB_INPUTS];
-        const VkWriteDescriptorSet write = {
-            .sType           = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-            .dstSet          = slot->sets[index],
-            .dstBinding      = QUALITY_VK_BINDING_PLANES,
-            .descriptorCount = QUALITY_NB_INPUTS,
-            .descriptorType  = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
-            .pImageInfo      = images,
-        };
 
         for (int i = 0; i < QUALITY_NB_INPUTS; i++)
             images[i] = (VkDescriptorImageInfo){
@@ -166,7 +159,8 @@ static void record_pass(const QualityVkRunner *runner, const QualityVkSlot *slot
                     find_source(runner->setup, slot, pictures, pass, i, &constants.sources[i]),
                 .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
             };
-        s->vkfn.UpdateDescriptorSets(s->hwctx->act_dev, 1, &write, 0, NULL);
+        ff_quality_vk_bind(runner->device, slot->sets[index], QUALITY_VK_BINDING_PLANES, images,
+                           NULL);
     }
 
     s->vkfn.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,

@@ -28,14 +28,23 @@
 /** Returns the name of a feature that the device lacks, or NULL. */
 static av_cold const char *missing_feature(const QualityVkDevice *device)
 {
-    const FFVulkanContext *vk = &device->vk;
+    const FFVulkanContext *vk                = &device->vk;
+    const VkPhysicalDeviceFeatures2 *enabled = &vk->hwctx->device_features;
+    const VkPhysicalDeviceVulkan11Features *enabled_11 =
+        ff_vk_find_struct(enabled->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
+    const VkPhysicalDeviceVulkan12Features *enabled_12 =
+        ff_vk_find_struct(enabled->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
 
     if (vk->props.properties.apiVersion < VK_API_VERSION_1_3)
         return "Vulkan 1.3";
     if (!device->queues)
         return "a compute queue";
-    if (!vk->hwctx->device_features.features.shaderInt64)
+    if (!enabled->features.shaderInt64)
         return "shaderInt64";
+    if (!enabled_11 || !enabled_11->storageBuffer16BitAccess)
+        return "storageBuffer16BitAccess";
+    if (!enabled_12 || !enabled_12->bufferDeviceAddress)
+        return "bufferDeviceAddress";
     if (!(vk->props_11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT))
         return "subgroup arithmetic (VK_SUBGROUP_FEATURE_ARITHMETIC_BIT)";
     if (vk->props.properties.limits.maxComputeSharedMemorySize < SHARED_MEMORY)

@@ -49,10 +49,10 @@ static const struct {
 
 const VkDescriptorSetLayoutBinding ff_quality_vk_bindings[QUALITY_VK_NB_BINDINGS] = {
     BINDING(PLANES, SAMPLED_IMAGE, QUALITY_NB_INPUTS),
+    BINDING(SAMPLER, SAMPLER, 1),
     BINDING(RESAMPLED, STORAGE_IMAGE, 1),
     BINDING(SOURCE, STORAGE_BUFFER, 1),
     BINDING(TARGET, STORAGE_BUFFER, 1),
-    BINDING(TABLES, STORAGE_BUFFER, 1),
     BINDING(SUMS, STORAGE_BUFFER, 1),
 };
 
@@ -61,6 +61,22 @@ typedef struct Compilation {
     QualityVkPipelines *pipelines;
     uint32_t threads[QUALITY_NB_KERNELS]; ///< 0 for the kernels that are not wanted
 } Compilation;
+
+void ff_quality_vk_bind(const QualityVkDevice *device, VkDescriptorSet set, int binding,
+                        const VkDescriptorImageInfo *images, const VkDescriptorBufferInfo *buffers)
+{
+    const VkWriteDescriptorSet write = {
+        .sType           = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+        .dstSet          = set,
+        .dstBinding      = binding,
+        .descriptorCount = ff_quality_vk_bindings[binding].descriptorCount,
+        .descriptorType  = ff_quality_vk_bindings[binding].descriptorType,
+        .pImageInfo      = images,
+        .pBufferInfo     = buffers,
+    };
+
+    device->vk.vkfn.UpdateDescriptorSets(device->vk.hwctx->act_dev, 1, &write, 0, NULL);
+}
 
 av_cold int ff_quality_vk_pipelines_init(QualityVkDevice *device, QualityVkPipelines *pipelines)
 {
@@ -83,9 +99,14 @@ av_cold int ff_quality_vk_pipelines_init(QualityVkDevice *device, QualityVkPipel
         .pushConstantRangeCount = 1,
         .pPushConstantRanges    = &constants,
     };
-    VkResult result = vk->CreateDescriptorSetLayout(hwctx->act_dev, &set_info, hwctx->alloc,
-                                                    &pipelines->set_layout);
+    /* Gathers need a sampler, though they do not filter. */
+    const VkSamplerCreateInfo nearest = { .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO };
+    VkResult result =
+        vk->CreateSampler(hwctx->act_dev, &nearest, hwctx->alloc, &pipelines->sampler);
 
+    if (result == VK_SUCCESS)
+        result = vk->CreateDescriptorSetLayout(hwctx->act_dev, &set_info, hwctx->alloc,
+                                               &pipelines->set_layout);
     if (result == VK_SUCCESS)
         result = vk->CreatePipelineLayout(hwctx->act_dev, &info, hwctx->alloc, &pipelines->layout);
     return ff_quality_vk_check(device, result, "create the pipeline layout");
@@ -174,10 +195,11 @@ av_cold void ff_quality_vk_pipelines_uninit(QualityVkDevice *device, QualityVkPi
     const FFVulkanFunctions *vk        = &device->vk.vkfn;
     const AVVulkanDeviceContext *hwctx = device->vk.hwctx;
 
-    if (!pipelines->set_layout)
+    if (!pipelines->sampler)
         return;
     for (int i = 0; i < QUALITY_NB_KERNELS; i++)
         vk->DestroyPipeline(hwctx->act_dev, pipelines->of[i], hwctx->alloc);
     vk->DestroyPipelineLayout(hwctx->act_dev, pipelines->layout, hwctx->alloc);
     vk->DestroyDescriptorSetLayout(hwctx->act_dev, pipelines->set_layout, hwctx->alloc);
+    vk->DestroySampler(hwctx->act_dev, pipelines->sampler, hwctx->alloc);
 }

@@ -29,12 +29,8 @@
 #include "device.h"
 #include "shader_args.h"
 
-typedef struct QualityVkPushConstants {
-    QualityKernelArgs args;
-    QualityVkSource sources[QUALITY_NB_INPUTS];
-} QualityVkPushConstants;
-
 typedef struct QualityVkPipelines {
+    VkSampler sampler;
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout layout;
     VkPipeline of[QUALITY_NB_KERNELS]; ///< null until a plan uses the kernel
@@ -42,6 +38,10 @@ typedef struct QualityVkPipelines {
 
 /** Indexed by binding. */
 extern const VkDescriptorSetLayoutBinding ff_quality_vk_bindings[QUALITY_VK_NB_BINDINGS];
+
+/** Fills a binding of a set from images or from buffers, whichever its type takes. */
+void ff_quality_vk_bind(const QualityVkDevice *device, VkDescriptorSet set, int binding,
+                        const VkDescriptorImageInfo *images, const VkDescriptorBufferInfo *buffers);
 
 /** Creates the layout. uninit() follows even a failure. */
 int ff_quality_vk_pipelines_init(QualityVkDevice *device, QualityVkPipelines *pipelines);

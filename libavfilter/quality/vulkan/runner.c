@@ -22,13 +22,15 @@
 static av_cold int create_device_buffer(QualityVkDevice *device, FFVkBuffer *buffer, size_t size)
 {
     return ff_vk_create_buf(&device->vk, buffer, size, NULL, NULL,
-                            VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                                VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+                            VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                                VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
                             VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
 }
 
-/** In bytes. An area of the scratch memory ends where the next begins. */
-static av_cold size_t area_size(const QualityPlan *plan, size_t start)
+/** An area of the scratch memory ends where the next begins. */
+static av_cold VkDescriptorBufferInfo scratch_area(const QualityPlan *plan,
+                                                   const QualityVkSlot *slot, size_t start)
 {
     size_t end = plan->scratch_words;
 
@@ -38,7 +40,11 @@ static av_cold size_t area_size(const QualityPlan *plan, size_t start)
         if (target > start)
             end = FFMIN(end, target);
     }
-    return (end - start) * sizeof(uint32_t);
+    return (VkDescriptorBufferInfo){
+        .buffer = slot->scratch.buf,
+        .offset = start * sizeof(uint32_t),
+        .range  = (end - start) * sizeof(uint32_t),
+    };
 }
 
 static av_cold int check_scratch_areas(const QualityVkRunner *runner)
@@ -46,7 +52,8 @@ static av_cold int check_scratch_areas(const QualityVkRunner *runner)
     const QualityVkDevice *device = runner->device;
 
     for (int i = 0; i < runner->plan.nb_passes; i++) {
-        const size_t size = area_size(&runner->plan, runner->plan.passes[i].args.target);
+        const size_t size =
+            scratch_area(&runner->plan, runner->slots, runner->plan.passes[i].args.target).range;
 
         if (size > device->vk.props.properties.limits.maxStorageBufferRange) {
             av_log(device->filter, AV_LOG_ERROR,
@@ -62,43 +69,27 @@ static av_cold int check_scratch_areas(const QualityVkRunner *runner)
 static av_cold void write_fixed_descriptors(const QualityVkRunner *runner,
                                             const QualityVkSlot *slot, int index)
 {
-    const FFVulkanContext *s = &runner->device->vk;
-    const QualityPass *pass  = &runner->plan.passes[index];
+    const QualityVkDevice *device = runner->device;
+    const QualityPass *pass       = &runner->plan.passes[index];
+    VkDescriptorSet set           = slot->sets[index];
 
-    /* A write runs on into the following bindings, which have the same type. */
-    const VkDescriptorBufferInfo buffers[] = {
-        { slot->scratch.buf, pass->args.source * sizeof(uint32_t),
-          area_size(&runner->plan, pass->args.source) },
-        { slot->scratch.buf, pass->args.target * sizeof(uint32_t),
-          area_size(&runner->plan, pass->args.target) },
-        { .buffer = runner->tables.buf, .range = VK_WHOLE_SIZE },
-        { .buffer = slot->result.buf, .range = VK_WHOLE_SIZE },
-    };
-    const VkDescriptorImageInfo target = {
-        .imageView   = pass->resamples < 0 ? VK_NULL_HANDLE
-                                           : slot->resampled[pass->resamples][pass->plane].view,
-        .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
-    };
-    const VkWriteDescriptorSet writes[] = {
-        {
-            .sType           = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-            .dstSet          = slot->sets[index],
-            .dstBinding      = QUALITY_VK_BINDING_SOURCE,
-            .descriptorCount = FF_ARRAY_ELEMS(buffers),
-            .descriptorType  = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-            .pBufferInfo     = buffers,
-        },
-        {
-            .sType           = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-            .dstSet          = slot->sets[index],
-            .dstBinding      = QUALITY_VK_BINDING_RESAMPLED,
-            .descriptorCount = 1,
-            .descriptorType  = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-            .pImageInfo      = &target,
-        },
-    };
+    const VkDescriptorImageInfo sampler = { .sampler = runner->pipelines->sampler };
+    const VkDescriptorBufferInfo source = scratch_area(&runner->plan, slot, pass->args.source);
+    const VkDescriptorBufferInfo target = scratch_area(&runner->plan, slot, pass->args.target);
+    const VkDescriptorBufferInfo sums   = { .buffer = slot->result.buf, .range = VK_WHOLE_SIZE };
 
-    s->vkfn.UpdateDescriptorSets(s->hwctx->act_dev, target.imageView ? 2 : 1, writes, 0, NULL);
+    ff_quality_vk_bind(device, set, QUALITY_VK_BINDING_SAMPLER, &sampler, NULL);
+    ff_quality_vk_bind(device, set, QUALITY_VK_BINDING_SOURCE, NULL, &source);
+    ff_quality_vk_bind(device, set, QUALITY_VK_BINDING_TARGET, NULL, &target);
+    ff_quality_vk_bind(device, set, QUALITY_VK_BINDING_SUMS, NULL, &sums);
+    if (pass->resamples >= 0) {
+        const VkDescriptorImageInfo resampled = {
+            .imageView   = slot->resampled[pass->resamples][pass->plane].view,
+            .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+        };
+
+        ff_quality_vk_bind(device, set, QUALITY_VK_BINDING_RESAMPLED, &resampled, NULL);
+    }
 }
 
 static av_cold int create_descriptors(const QualityVkRunner *runner, QualityVkSlot *slot)

@@ -24,24 +24,31 @@
 #ifndef AVFILTER_QUALITY_VULKAN_SHADER_ARGS_H
 #define AVFILTER_QUALITY_VULKAN_SHADER_ARGS_H
 
-#include "libavfilter/quality/portable.h"
+#include "libavfilter/quality/kernel_args.h"
 
 #define QUALITY_VK_CONSTANT_THREADS 0
 
 #define QUALITY_VK_BINDING_PLANES    0
-#define QUALITY_VK_BINDING_RESAMPLED 1
-#define QUALITY_VK_BINDING_SOURCE    2
-#define QUALITY_VK_BINDING_TARGET    3
-#define QUALITY_VK_BINDING_TABLES    4
+#define QUALITY_VK_BINDING_SAMPLER   1
+#define QUALITY_VK_BINDING_RESAMPLED 2
+#define QUALITY_VK_BINDING_SOURCE    3
+#define QUALITY_VK_BINDING_TARGET    4
 #define QUALITY_VK_BINDING_SUMS      5
 #define QUALITY_VK_NB_BINDINGS       6
 
-/** How to read a source image. Two of these follow QualityKernelArgs in the push constants. */
+/** How to read a source image. */
 Q_STRUCT(QualityVkSource)
 {
     int left, top;
     uint32_t shift;
     uint32_t max_value;
+};
+
+Q_STRUCT(QualityVkPushConstants)
+{
+    QualityKernelArgs kernel_args;
+    QualityVkSource sources[2];
+    uint64_t tables; ///< their address
 };
 
 #endif /* AVFILTER_QUALITY_VULKAN_SHADER_ARGS_H */
