@@ -7,7 +7,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator, StrMethodFormatter
+from matplotlib.ticker import NullFormatter, NullLocator, StrMethodFormatter
 
 from .resident import MAIN_METRICS
 
@@ -38,6 +38,7 @@ def draw(rows: Sequence[Mapping[str, Any]], path: Path) -> None:
             panel.set_xticks(list(points), [f"{height}p" for height in points], rotation=45)
         panel.xaxis.set_minor_locator(NullLocator())
         panel.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        panel.yaxis.set_minor_formatter(NullFormatter())
         panel.grid(alpha=0.3)
     panels[0].set_ylabel("milliseconds per pair, 8-bit 4:2:0")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)

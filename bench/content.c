@@ -55,7 +55,7 @@ int tile_load(Tile *tile, const char *path, int width, int height)
     tile->samples = av_malloc_array(RIG_INPUTS, picture_size(tile));
     if (!tile->samples)
         return AVERROR(ENOMEM);
-    if (!path) {
+    if (!*path) {
         make_noise(tile);
         return 0;
     }

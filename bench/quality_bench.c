@@ -32,6 +32,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libavutil/avassert.h"
 #include "libavutil/common.h"
 #include "libavutil/imgutils.h"
 #include "libavutil/mem.h"
@@ -54,7 +55,6 @@ typedef struct Pictures {
     int format[RIG_INPUTS];
     int crop;
     int clip_size[2];
-    int real;
     int resident_mib;
 } Pictures;
 
@@ -83,11 +83,12 @@ typedef struct Run {
 
 #define OPTION(name, help, member, type, ...)                                                      \
     { name, help, offsetof(Case, member), AV_OPT_TYPE_##type, __VA_ARGS__, 0, NULL }
-#define SIZE(name, help, member, size) OPTION(name, help, member, IMAGE_SIZE, { .str = size }, 0, 0)
+#define SIZE(name, help, member, size)                                                             \
+    OPTION(name, help, member, IMAGE_SIZE, { .str = (size) }, 0, 0)
 #define FORMAT(name, help, member, format)                                                         \
     OPTION(name, help, member, PIXEL_FMT, { .i64 = AV_PIX_FMT_##format }, -1, INT_MAX)
 #define NUMBER(name, help, member, value, min, max)                                                \
-    OPTION(name, help, member, INT, { .i64 = value }, min, max)
+    OPTION(name, help, member, INT, { .i64 = (value) }, min, max)
 
 static const AVOption case_options[] = {
     SIZE("size", "visible size", pictures.size[1], "1920x1080"),
@@ -96,14 +97,14 @@ static const AVOption case_options[] = {
     FORMAT("dist_format", "the distorted input's, if another", pictures.format[0], NONE),
     NUMBER("crop", "hidden columns at the left and rows at the top", pictures.crop, 0, 0, 1024),
     OPTION("clip", "raw yuv420p: a distorted frame, then its reference; else noise", clip, STRING,
-           { .str = NULL }, 0, 0),
+           { .str = "" }, 0, 0),
     SIZE("clip_size", "size of the clip's frames", pictures.clip_size, "960x540"),
     NUMBER("resident_mib", "memory to fill with frames", pictures.resident_mib, 192, 0, 65536),
     NUMBER("threads", "threads of the graph", threads, 1, 1, 1024),
     NUMBER("batches", "timed batches, after one of warm-up", batches, 7, 1, MAX_BATCHES),
     NUMBER("batch_ms", "least duration of a batch", batch_ms, 20, 0, INT_MAX),
     NUMBER("batch_pairs", "least pairs in a batch", batch_pairs, 1, 1, INT_MAX),
-    { 0 },
+    { NULL },
 };
 
 static const AVClass case_class = {
@@ -126,7 +127,6 @@ static int parse_case(Case *c, AVDictionary **filter_options, const char *text)
         memcpy(p->size[0], p->size[1], sizeof(p->size[0]));
     if (p->format[0] == AV_PIX_FMT_NONE)
         p->format[0] = p->format[1];
-    p->real = !!c->clip;
     return 0;
 }
 
@@ -170,8 +170,8 @@ static int make_resident(Resident *resident, const RigDevice *device, const Case
     Tile tile;
     int ret;
 
-    if (!memcmp(&resident->pictures, p, sizeof(*p)) &&
-        (!p->real || !strcmp(resident->clip, c->clip)))
+    if (!memcmp(&resident->pictures, p, sizeof(*p)) && resident->clip &&
+        !strcmp(resident->clip, c->clip))
         return 0;
     free_resident(resident);
 
@@ -183,7 +183,7 @@ static int make_resident(Resident *resident, const RigDevice *device, const Case
     resident->pictures = *p;
     resident->nb_pairs =
         av_clip64((int64_t)p->resident_mib * MIB / pair_size, MIN_PAIRS, MAX_PAIRS);
-    if (p->real && !(resident->clip = av_strdup(c->clip)))
+    if (!(resident->clip = av_strdup(c->clip)))
         return AVERROR(ENOMEM);
 
     ret = tile_load(&tile, c->clip, p->clip_size[0], p->clip_size[1]);
@@ -244,8 +244,10 @@ static int measure(Run *run, const RigDevice *device, const Case *c, const AVDic
     const AVDictionaryEntry *score = NULL;
     int64_t startup, device_warm, host_warm;
     double times[MAX_BATCHES];
+    const int batches = c->batches;
     int ret;
 
+    av_assert0(batches > 0);
     if ((ret = rig_open(&run->rig, device, options, c->threads, run->resident->pairs[0])) < 0 ||
         (ret = advance(run)) < 0)
         return ret;
@@ -258,15 +260,15 @@ static int measure(Run *run, const RigDevice *device, const Case *c, const AVDic
     host_warm   = usage_host();
     for (int i = 0; device->ref && ret >= 0 && i < MIN_PAIRS; i++)
         ret = advance(run);
-    for (int i = 0; ret >= 0 && i < c->batches; i++)
+    for (int i = 0; ret >= 0 && i < batches; i++)
         ret = time_batch(run, c, &times[i]);
     if (ret < 0)
         return ret;
 
-    qsort(times, c->batches, sizeof(*times), compare_times);
+    qsort(times, batches, sizeof(*times), compare_times);
     printf("{\"ms\": %.4f, \"min\": %.4f, \"max\": %.4f, \"startup_ms\": %.1f, \"pairs\": %" PRId64,
-           (times[(c->batches - 1) / 2] + times[c->batches / 2]) / 2, times[0],
-           times[c->batches - 1], (double)startup / 1000, run->received);
+           (times[(batches - 1) / 2] + times[batches / 2]) / 2, times[0], times[batches - 1],
+           (double)startup / 1000, run->received);
     print_growth("device_mib", device_idle, device_warm);
     print_growth("device_growth_mib", device_warm, usage_device());
     print_growth("host_growth_mib", host_warm, usage_host());

@@ -30,7 +30,7 @@
 
 /* This program's copy of libavutil's allocator takes the place of the library's. */
 #define MALLOC_PREFIX counted_
-#include "libavutil/mem.c"
+#include "libavutil/mem.c" // NOLINT(bugprone-suspicious-include)
 #undef malloc
 #undef memalign
 #undef posix_memalign

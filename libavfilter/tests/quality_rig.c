@@ -240,7 +240,7 @@ int rig_same_scores(const AVDictionary *a, const AVDictionary *b)
     if (av_dict_count(a) != av_dict_count(b))
         return 0;
     while ((x = av_dict_iterate(a, x)) && (y = av_dict_iterate(b, y)))
-        if (strcmp(x->key, y->key) || strcmp(x->value, y->value))
+        if (strcmp(x->key, y->key) != 0 || strcmp(x->value, y->value) != 0)
             return 0;
     return 1;
 }
