@@ -24,6 +24,8 @@ libavfilter/quality/cpu/avx2.o:   CFLAGS += -mavx2
 libavfilter/quality/cpu/avx512.o: CFLAGS += -mavx512bw -mavx512cd -mavx512dq -mavx512vl -mavx512vnni
 
 TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_cpu quality_math quality_resample
+TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_arrival quality_pairing quality_pool
+libavfilter/tests/quality_arrival$(EXESUF): libavfilter/tests/quality_rig.o $(FF_DEP_LIBS)
 
 # A graph links every filter, and configure omits libavformat where only the metadata filter needs it.
 libavfilter/tests/quality_%$(EXESUF): ELIBS = $(FF_EXTRALIBS)

@@ -1,0 +1,354 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Tests the pairing on seeded timelines whose right pairs are known.
+ */
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "libavutil/avassert.h"
+#include "libavutil/avutil.h"
+#include "libavutil/lfg.h"
+
+#include "libavfilter/quality/pairing.h"
+
+#define CASES      2000
+#define MAX_FRAMES 400
+#define NONE       (-1)
+
+typedef struct Timeline {
+    int count;
+    int64_t time[MAX_FRAMES], duration[MAX_FRAMES];
+} Timeline;
+
+typedef struct Case {
+    AVLFG random;
+    QualityPairingConfig config;
+    Timeline inputs[QUALITY_NB_INPUTS];
+    int truth[MAX_FRAMES]; ///< the reference frame that each distorted one shows
+
+    QualityPairing pairing;
+    int paired[MAX_FRAMES], decided, searches, most_held;
+} Case;
+
+static const AVRational rates[] = {
+    { 12, 1 }, { 15, 1 },       { 24000, 1001 }, { 24, 1 },       { 25, 1 }, { 30000, 1001 },
+    { 30, 1 }, { 48000, 1001 }, { 50, 1 },       { 60000, 1001 }, { 60, 1 }, { 120, 1 },
+};
+static const AVRational time_bases[] = { { 1, 1000 }, { 1, 12800 }, { 1, 90000 }, { 1, 1200000 } };
+
+static int pick(Case *c, int min, int max)
+{
+    return min + (int)(av_lfg_get(&c->random) % (unsigned)(max - min + 1));
+}
+
+#define PICK_FROM(c, array) (array)[pick(c, 0, FF_ARRAY_ELEMS(array) - 1)]
+
+/** Gives frames at the given instants a container's time base and a start of its own. */
+static void store(Case *c, enum QualityInput input, const int *instants, int count, AVRational rate)
+{
+    const AVRational base = PICK_FROM(c, time_bases), tick = av_inv_q(rate);
+    const int start       = pick(c, -100, 100000);
+    Timeline *line        = &c->inputs[input];
+
+    line->count = count;
+    for (int i = 0; i < count; i++) {
+        const int64_t pts = av_rescale_q(start + (instants ? instants[i] : i), tick, base);
+
+        line->time[i]     = av_rescale_q(pts, base, AV_TIME_BASE_Q);
+        line->duration[i] = av_rescale_q(av_rescale_q(1, tick, base), base, AV_TIME_BASE_Q);
+    }
+    c->config.rates[input] = rate;
+}
+
+static int measure(void *opaque, int64_t distorted, int64_t first, int count, double *distances)
+{
+    Case *c                   = opaque;
+    const QualityTrack *track = &c->pairing.tracks[QUALITY_REFERENCE];
+
+    av_assert0(count > 0 && first >= track->oldest && first + count <= track->count);
+    for (int i = 0; i < count; i++)
+        distances[i] = 1 + (double)FFABS(first + i - c->truth[distorted]);
+    c->searches++;
+    return 0;
+}
+
+static int run(Case *c)
+{
+    QualityPairing *p = &c->pairing;
+    QualityPair pair;
+    int step;
+
+    c->config.measure = measure;
+    c->config.opaque  = c;
+    ff_quality_pairing_init(p, &c->config);
+
+    while ((step = ff_quality_pairing_next(p, &pair)) >= 0 && step != QUALITY_ENDED) {
+        if (step == QUALITY_DECIDED) {
+            const int64_t reference = pair.index[QUALITY_REFERENCE];
+
+            av_assert0(pair.index[QUALITY_DISTORTED] == c->decided);
+            av_assert0(reference == NONE || reference >= p->tracks[QUALITY_REFERENCE].oldest);
+            c->paired[c->decided++] = (int)reference;
+        } else {
+            const QualityTrack *track = &p->tracks[step];
+            const Timeline *line      = &c->inputs[step];
+            const int64_t i           = track->count;
+            int ret;
+
+            av_assert0(!track->ended);
+            c->most_held = (int)FFMAX(c->most_held, i + 1 - track->oldest);
+            if (i == line->count)
+                ff_quality_pairing_end(p, step);
+            else if ((ret = ff_quality_pairing_push(p, step, line->time[i], line->duration[i], 0)) < 0)
+                return ret;
+        }
+    }
+    return FFMIN(step, 0);
+}
+
+static int counts_are_right(const Case *c)
+{
+    const QualityCounts *counts = &c->pairing.counts;
+    const int distorted = c->inputs[QUALITY_DISTORTED].count;
+    const int reference = c->inputs[QUALITY_REFERENCE].count;
+    char used[MAX_FRAMES] = { 0 };
+    int lone_distorted = 0, lone_reference = 0;
+
+    for (int i = FFMAX(-c->config.offset, 0); i < distorted; i++) {
+        if (c->paired[i] == NONE)
+            lone_distorted++;
+        else
+            used[c->paired[i]] = 1;
+    }
+    for (int i = FFMAX(c->config.offset, 0); i < reference; i++)
+        lone_reference += !used[i];
+    return c->decided == distorted && counts->frames[QUALITY_DISTORTED] == distorted &&
+           counts->frames[QUALITY_REFERENCE] == reference &&
+           ff_quality_unpaired(counts, QUALITY_DISTORTED) == lone_distorted &&
+           ff_quality_unpaired(counts, QUALITY_REFERENCE) == lone_reference;
+}
+
+static int pairs_are_true(const Case *c)
+{
+    for (int i = 0; i < c->decided; i++)
+        if (c->paired[i] != (c->truth[i] < c->inputs[QUALITY_REFERENCE].count ? c->truth[i] : NONE))
+            return 0;
+    return counts_are_right(c);
+}
+
+/** Any time bases, starts, lengths and offset; steady or variable rate; any timestamps missing. */
+static int same_frames(Case *c)
+{
+    const AVRational rate = PICK_FROM(c, rates);
+    const int offset = pick(c, -5, 5), longest_gap = pick(c, 1, 3), lost = pick(c, 0, 5);
+    int instants[MAX_FRAMES] = { 0 };
+
+    for (int i = 1; i < MAX_FRAMES; i++)
+        instants[i] = instants[i - 1] + pick(c, 1, longest_gap);
+    store(c, QUALITY_DISTORTED, instants + FFMAX(offset, 0), pick(c, 0, 200), rate);
+    store(c, QUALITY_REFERENCE, instants + FFMAX(-offset, 0), pick(c, 0, 200), rate);
+    for (int i = 0; i < MAX_FRAMES; i++)
+        c->truth[i] = FFMAX(i + offset, NONE);
+
+    for (int i = 0; lost < QUALITY_NB_INPUTS && i < MAX_FRAMES; i++)
+        if (!pick(c, 0, 9))
+            c->inputs[lost].time[i] = AV_NOPTS_VALUE;
+    c->config.offset = offset;
+    c->config.sync   = pick(c, 0, 3) ? QUALITY_SYNC_START : QUALITY_SYNC_INDEX;
+    return !run(c) && pairs_are_true(c) && !c->searches && c->most_held <= 3;
+}
+
+/** The declared rates are absent or guessed, but the timestamps show that they do not differ. */
+static int same_frames_under_other_rates(Case *c)
+{
+    const AVRational rate = PICK_FROM(c, rates);
+
+    for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
+        store(c, i, NULL, pick(c, 1, 200), rate);
+        c->config.rates[i] = pick(c, 0, 1) ? PICK_FROM(c, rates) : (AVRational){ 0, 0 };
+    }
+    for (int i = 0; i < MAX_FRAMES; i++)
+        c->truth[i] = i;
+    return !run(c) && pairs_are_true(c);
+}
+
+static int dropped_frames(Case *c)
+{
+    const AVRational rate = PICK_FROM(c, rates);
+
+    for (int i = 1; i < 100; i++)
+        c->truth[i] = c->truth[i - 1] + pick(c, 1, 4);
+    store(c, QUALITY_DISTORTED, c->truth, 100, rate);
+    store(c, QUALITY_REFERENCE, NULL, pick(c, 1, MAX_FRAMES), rate);
+    return !run(c) && pairs_are_true(c) && !c->searches;
+}
+
+/** A constant-rate copy of a reference that pauses. */
+static int filled_pauses(Case *c)
+{
+    const AVRational rate = PICK_FROM(c, rates);
+    int instants[40], count = 0;
+
+    for (int i = 0; i < 40; i++) {
+        instants[i] = count;
+        for (int copies = i == 39 ? 1 : pick(c, 1, 10); copies > 0; copies--)
+            c->truth[count++] = i;
+    }
+    store(c, QUALITY_DISTORTED, NULL, count, rate);
+    store(c, QUALITY_REFERENCE, instants, 40, rate);
+    return !run(c) && pairs_are_true(c);
+}
+
+static int nearest_absolute_time(Case *c)
+{
+    const Timeline *distorted = &c->inputs[QUALITY_DISTORTED];
+    const Timeline *reference = &c->inputs[QUALITY_REFERENCE];
+    const int duration        = 20000;
+
+    for (Timeline *line = c->inputs; line < c->inputs + QUALITY_NB_INPUTS; line++) {
+        int64_t time = pick(c, -5000, 5000) * INT64_C(100);
+
+        line->count = pick(c, 1, 100);
+        for (int i = 0; i < line->count; i++, time += pick(c, 1, 600) * INT64_C(100)) {
+            line->time[i]     = time;
+            line->duration[i] = duration;
+        }
+    }
+    for (int i = 0; i < distorted->count; i++) {
+        const int64_t time = distorted->time[i];
+
+        for (int j = 0; j < reference->count; j++)
+            if (FFABS(reference->time[j] - time) < FFABS(reference->time[c->truth[i]] - time))
+                c->truth[i] = j;
+        if (time < reference->time[0] - duration / 2 ||
+            time > reference->time[reference->count - 1] + duration / 2)
+            c->truth[i] = NONE;
+    }
+    c->config.sync = QUALITY_SYNC_PTS;
+    return !run(c) && pairs_are_true(c) && !c->searches;
+}
+
+static double store_two_rates(Case *c, int distorted_count, int reference_count)
+{
+    const int first  = pick(c, 0, FF_ARRAY_ELEMS(rates) - 1);
+    const int second = (first + pick(c, 1, FF_ARRAY_ELEMS(rates) - 1)) % (int)FF_ARRAY_ELEMS(rates);
+
+    store(c, QUALITY_DISTORTED, NULL, distorted_count, rates[first]);
+    store(c, QUALITY_REFERENCE, NULL, reference_count, rates[second]);
+    return av_q2d(rates[second]) / av_q2d(rates[first]);
+}
+
+/** The frames that the fps filter, a rounding to the nearest, and ffmpeg -r keep. */
+static int converted_rate(Case *c)
+{
+    const int length   = pick(c, 50, MAX_FRAMES), method = pick(c, 0, 2);
+    const double ratio = store_two_rates(c, MAX_FRAMES, length);
+    int count          = 0;
+
+    for (; count < MAX_FRAMES; count++) {
+        const double time = count * ratio;
+        const int kept    = method == 0                ? (int)ceil(time + ratio / 2) - 1
+                            : method == 1 || ratio < 1 ? (int)lrint(time)
+                                                       : FFMAX((int)ceil(time - 1.1 * ratio - 1), count);
+
+        if (kept >= length - (method == 1 || ratio < 1))
+            break;
+        c->truth[count] = kept;
+    }
+    c->inputs[QUALITY_DISTORTED].count = count;
+    if (run(c) || c->most_held > 2 * c->pairing.reach + 1)
+        return 0;
+    /* Whether the last picture is still within the reference can be a matter of rounding. */
+    if (c->paired[count - 1] == NONE && (count - 1) * ratio > length - 1)
+        c->truth[count - 1] = NONE;
+    return pairs_are_true(c);
+}
+
+/** The same frames at a misstated rate: refused, or paired rightly. */
+static int misstated_rate(Case *c)
+{
+    const int length = pick(c, 20, MAX_FRAMES);
+
+    store_two_rates(c, length, length);
+    for (int i = 0; i < length; i++)
+        c->truth[i] = i;
+    if (run(c))
+        return 1;
+    for (int i = 0; i < length; i++)
+        if (c->paired[i] != NONE && c->paired[i] != i)
+            return 0;
+    return 1;
+}
+
+/** Nothing overflows, the frames held stay within the window, and the counts add up. */
+static int wild_timestamps(Case *c)
+{
+    static const int64_t wild[] = { INT64_MIN, -INT64_MAX, -INT64_MAX / 9, -1, 0, 1, INT64_MAX / 9, INT64_MAX };
+
+    store_two_rates(c, pick(c, 0, 100), pick(c, 0, MAX_FRAMES));
+    for (int i = pick(c, 0, 200); i > 0; i--) {
+        Timeline *line = &c->inputs[pick(c, 0, 1)];
+
+        (pick(c, 0, 9) ? line->duration : line->time)[pick(c, 0, 99)] = PICK_FROM(c, wild);
+    }
+    c->config.sync   = pick(c, QUALITY_SYNC_START, QUALITY_SYNC_INDEX);
+    c->config.offset = pick(c, -100, 100) * pick(c, 0, 1);
+    return (run(c) || counts_are_right(c)) && c->most_held < QUALITY_WINDOW;
+}
+
+int main(void)
+{
+#define PROPERTY(name) { #name, name }
+    static const struct {
+        const char *name;
+        int (*holds)(Case *c);
+    } properties[] = {
+        PROPERTY(same_frames),           PROPERTY(same_frames_under_other_rates),
+        PROPERTY(dropped_frames),        PROPERTY(filled_pauses),
+        PROPERTY(nearest_absolute_time), PROPERTY(converted_rate),
+        PROPERTY(misstated_rate),        PROPERTY(wild_timestamps),
+    };
+    static Case c;
+    int failed = 0;
+
+    av_log_set_level(AV_LOG_QUIET);
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(properties); i++) {
+        for (unsigned seed = 0; seed < CASES; seed++) {
+            memset(&c, 0, sizeof(c));
+            av_lfg_init(&c.random, seed);
+            if (properties[i].holds(&c))
+                continue;
+
+            printf("%s fails for seed %u: %d frames at %g fps, %d at %g fps, offset %d\n",
+                   properties[i].name, seed, c.inputs[0].count, av_q2d(c.config.rates[0]),
+                   c.inputs[1].count, av_q2d(c.config.rates[1]), c.config.offset);
+            for (int frame = 0; frame < c.decided; frame++)
+                if (c.paired[frame] != c.truth[frame])
+                    printf(" %d:%d (shows %d)", frame, c.paired[frame], c.truth[frame]);
+            printf("\n");
+            failed = 1;
+            break;
+        }
+    }
+    return failed;
+}
