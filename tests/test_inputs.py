@@ -72,7 +72,7 @@ def test_rotated_source(backend, turn):
     refused = score(backend, upright, as_stored, check=False)
     refused.assert_refused("upright", "rotated by", "ignore_tags")
     (remedy,) = re.findall(r"or add (\S+)", refused.said)
-    assert score(backend, upright, as_stored, ref_filters=remedy).scores == [60, 60]
+    assert score(harness.CPU, upright, as_stored, ref_filters=remedy).scores == [60, 60]
 
 
 def test_both_inputs_rotated_alike(backend):
@@ -82,8 +82,18 @@ def test_both_inputs_rotated_alike(backend):
 
 @pytest.mark.parametrize("pix_fmt", ["rgb24", "gbrp", "yuyv422", "yuv420p10be", "grayf32", "pal8"])
 def test_unsupported_format(pix_fmt):
-    run = score(harness.CPU, *pair(), ref_filters=f"format={pix_fmt}", check=False)
-    run.assert_refused(pix_fmt, "format=")
+    ref = f"testsrc2=s=64x48:d=0.04,format={pix_fmt}"
+    # -t puts a filter of ffmpeg's own in the way.
+    for limit in ([], ["-t", 1]):
+        run = score(harness.CPU, reference(), [*limit, *harness.lavfi(ref)], check=False)
+        run.assert_refused(pix_fmt, "format=")
+    (remedy,) = re.findall(r"format=\w+", run.said)
+    assert score(harness.CPU, ref, ref, dist_filters=remedy, ref_filters=remedy).log["capped_frames"]
+
+
+def test_rotated_source_that_ffmpeg_must_convert_to_turn():
+    phone = ["-display_rotation", 90, "-i", convert(reference(2), "mov", "-c:v", "prores_ks")]
+    assert score(harness.CPU, phone, phone).scores == [72, 72]
 
 
 def test_frames_in_the_wrong_memory(gpu_backend):

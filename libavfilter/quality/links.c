@@ -21,7 +21,10 @@
  * Format negotiation, arranged so that nothing is converted on the way in.
  */
 
+#include <string.h>
+
 #include "libavutil/avstring.h"
+#include "libavutil/hwcontext.h"
 #include "libavutil/pixdesc.h"
 
 #include "libavfilter/formats.h"
@@ -37,7 +40,22 @@ static int offer(AVFilterFormats *list, AVFilterFormats **input, AVFilterFormats
     return ret < 0 || !output ? ret : ff_formats_ref(list, output);
 }
 
-/* Each input takes anything, so that what cannot be scored is refused by name, not converted. */
+/** Frames in the wrong memory are let in too, to be refused with advice. */
+static AVFilterFormats *negotiable_formats(void)
+{
+    AVFilterFormats *formats = NULL;
+
+    for (const AVPixFmtDescriptor *desc = NULL; (desc = av_pix_fmt_desc_next(desc));) {
+        const enum AVPixelFormat format = av_pix_fmt_desc_get_id(desc);
+
+        if ((desc->flags & AV_PIX_FMT_FLAG_HWACCEL || ff_quality_format_supported(format)) &&
+            ff_add_format(&formats, format) < 0)
+            return NULL;
+    }
+    return formats;
+}
+
+/* Inputs that shared a list would be converted to match each other. */
 av_cold int ff_quality_query_formats(av_unused const AVFilterContext *ctx,
                                      AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig **cfg_out)
 {
@@ -47,7 +65,7 @@ av_cold int ff_quality_query_formats(av_unused const AVFilterContext *ctx,
         int ret;
 
 #define OFFER(list, member) offer(list, &in->member, out ? &out->member : NULL)
-        if ((ret = OFFER(ff_all_formats(AVMEDIA_TYPE_VIDEO), formats)) < 0 ||
+        if ((ret = OFFER(negotiable_formats(), formats)) < 0 ||
             (ret = OFFER(ff_all_color_spaces(), color_spaces)) < 0 ||
             (ret = OFFER(ff_all_color_ranges(), color_ranges)) < 0 ||
             (ret = OFFER(ff_all_alpha_modes(), alpha_modes)) < 0)
@@ -56,7 +74,7 @@ av_cold int ff_quality_query_formats(av_unused const AVFilterContext *ctx,
     return 0;
 }
 
-static av_cold int config_input(AVFilterLink *inlink)
+static int check_memory(const AVFilterLink *inlink)
 {
     AVFilterContext *ctx               = inlink->dst;
     const QualityContext *s            = ctx->priv;
@@ -81,16 +99,49 @@ static av_cold int config_input(AVFilterLink *inlink)
                hw_format == AV_PIX_FMT_CUDA ? "_cuda" : "");
         return AVERROR(EINVAL);
     }
-    /* Negotiation follows the order in which filters were written, so it can settle the output
-     * first, and then meets the demands of a later filter by converting our input. */
-    if (inlink->src->name && av_strstart(inlink->src->name, "auto_scale", NULL)) {
-        av_log(ctx, AV_LOG_ERROR,
-               "The %s input would be converted to %s before scoring, to suit a later filter. "
-               "Add scale after this filter, so that the conversion happens there.\n",
-               inlink->dstpad->name, desc->name);
-        return AVERROR(EINVAL);
-    }
     return 0;
+}
+
+/** The converter that negotiation has put before a link and that no filter there asked for. */
+static const AVFilterContext *find_hidden_converter(const AVFilterLink *link)
+{
+    const AVFilterContext *source = link->src;
+
+    while (source->nb_inputs && source->filter->flags & AVFILTER_FLAG_METADATA_ONLY &&
+           !strstr(source->filter->name, "format"))
+        source = source->inputs[0]->src;
+    return source->name && av_strstart(source->name, "auto_scale", NULL) ? source : NULL;
+}
+
+static int check_unconverted(const AVFilterLink *inlink)
+{
+    const AVFilterContext *converter = find_hidden_converter(inlink);
+    enum AVPixelFormat original;
+    int ret;
+
+    if (!converter)
+        return 0;
+    original = converter->inputs[0]->format;
+    if ((ret = ff_quality_check_format(inlink->dst, original)) < 0)
+        return ret;
+
+    /* Negotiation follows the order in which filters were written, so it can meet the demands of
+     * a later filter, or of another branch, by converting what we are to score. */
+    av_log(inlink->dst, AV_LOG_ERROR,
+           "To suit another filter, the %s input (%s) would be converted to %s, or to other colours, before "
+           "it is scored. Put scale just before that filter, so that the conversion happens there.\n",
+           inlink->dstpad->name, av_get_pix_fmt_name(original), av_get_pix_fmt_name(inlink->format));
+    return AVERROR(EINVAL);
+}
+
+static av_cold int config_input(AVFilterLink *inlink)
+{
+    const AVBufferRef *frames = ff_filter_link(inlink)->hw_frames_ctx;
+    int ret;
+
+    if ((ret = check_memory(inlink)) < 0 || (ret = check_unconverted(inlink)) < 0)
+        return ret;
+    return frames ? ff_quality_check_format(inlink->dst, ((AVHWFramesContext *)frames->data)->sw_format) : 0;
 }
 
 /* The output inherits the distorted input's properties, its hardware frames context included. */

@@ -63,6 +63,19 @@ static enum AVPixelFormat closest_supported_format(enum AVPixelFormat format)
     return best;
 }
 
+int ff_quality_check_format(void *log_ctx, enum AVPixelFormat format)
+{
+    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(format);
+
+    if (ff_quality_format_supported(format))
+        return 0;
+    av_log(log_ctx, AV_LOG_ERROR,
+           "Pixel format %s is not supported: only planar and semi-planar YUV and gray of "
+           "8 to 16 bits are scored. Convert that input first, with format=%s for example.\n",
+           desc ? desc->name : "none", av_get_pix_fmt_name(closest_supported_format(format)));
+    return AVERROR(EINVAL);
+}
+
 static enum AVPixelFormat software_format(const AVFrame *frame)
 {
     if (frame->hw_frames_ctx)
@@ -109,14 +122,10 @@ int ff_quality_describe(void *log_ctx, const AVFrame *frame, QualityLayout *layo
     const AVPixFmtDescriptor *desc  = av_pix_fmt_desc_get(format);
     const int width                 = ff_quality_visible_width(frame);
     const int height                = ff_quality_visible_height(frame);
+    const int ret = ff_quality_check_format(log_ctx, format);
 
-    if (!ff_quality_format_supported(format)) {
-        av_log(log_ctx, AV_LOG_ERROR,
-               "Pixel format %s is not supported: only planar and semi-planar YUV and gray of "
-               "8 to 16 bits are scored. Convert that input first, with format=%s for example.\n",
-               desc ? desc->name : "none", av_get_pix_fmt_name(closest_supported_format(format)));
-        return AVERROR(EINVAL);
-    }
+    if (ret < 0)
+        return ret;
     if (!width || !height) {
         av_log(log_ctx, AV_LOG_ERROR, "The crop fields of a %dx%d frame leave no picture.\n",
                frame->width, frame->height);

@@ -67,6 +67,9 @@ typedef struct QualityPicture {
 /** Whether a software format is planar or semi-planar YUV or gray of 8 to 16 bits. */
 int ff_quality_format_supported(enum AVPixelFormat format);
 
+/** Logs the reason for refusing a software format. */
+int ff_quality_check_format(void *log_ctx, enum AVPixelFormat format);
+
 /** An untagged frame counts as limited range. */
 int ff_quality_is_full_range(const AVFrame *frame);
 
