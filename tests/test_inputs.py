@@ -10,7 +10,9 @@ from clips import convert, in_step, pair, reference, score
 
 def tagged(backend, dist_tags, ref_tags, options="", then="null", **kwargs):
     dist_filters, ref_filters = f"setparams={dist_tags},{then}", f"setparams={ref_tags}"
-    return score(backend, *pair(), options, dist_filters=dist_filters, ref_filters=ref_filters, **kwargs)
+    return score(
+        backend, *pair(), options, dist_filters=dist_filters, ref_filters=ref_filters, **kwargs
+    )
 
 
 @pytest.mark.parametrize(
@@ -55,12 +57,18 @@ def test_conflicting_tags(backend, dist_tags, ref_tags, names):
     run.assert_pairs(pair()[0], in_step(range(20)))
     if backend is harness.CPU:
         (remedy,) = re.findall(r"Add (scale=\S+)", refused.said)
-        assert tagged(backend, dist_tags, ref_tags, then=f"trim=end_frame=1,{remedy}").log["complete"]
+        assert tagged(backend, dist_tags, ref_tags, then=f"trim=end_frame=1,{remedy}").log[
+            "complete"
+        ]
 
 
 @pytest.mark.parametrize(
     "turn",
-    [f"-display_rotation {angle}{flip}" for angle in (90, 180, 270) for flip in ("", " -display_hflip")]
+    [
+        f"-display_rotation {angle}{flip}"
+        for angle in (90, 180, 270)
+        for flip in ("", " -display_hflip")
+    ]
     + ["-display_hflip"],
 )
 def test_rotated_source(backend, turn):
@@ -88,7 +96,9 @@ def test_unsupported_format(pix_fmt):
         run = score(harness.CPU, reference(), [*limit, *harness.lavfi(ref)], check=False)
         run.assert_refused(pix_fmt, "format=")
     (remedy,) = re.findall(r"format=\w+", run.said)
-    assert score(harness.CPU, ref, ref, dist_filters=remedy, ref_filters=remedy).log["capped_frames"]
+    assert score(harness.CPU, ref, ref, dist_filters=remedy, ref_filters=remedy).log[
+        "capped_frames"
+    ]
 
 
 def test_rotated_source_that_ffmpeg_must_convert_to_turn():
@@ -98,7 +108,10 @@ def test_rotated_source_that_ffmpeg_must_convert_to_turn():
 
 def test_frames_in_the_wrong_memory(gpu_backend):
     inputs = ["-i", reference(), "-i", reference(), "-loglevel", "level+info"]
-    for graph, advice in [(gpu_backend.filter, "hwupload"), ("[0]hwupload[d];[d][1]quality", "hwdownload")]:
+    for graph, advice in [
+        (gpu_backend.filter, "hwupload"),
+        ("[0]hwupload[d];[d][1]quality", "hwdownload"),
+    ]:
         result = gpu_backend.ffmpeg(*inputs, "-lavfi", graph, "-f", "null", "-", check=False)
         clips.Run(result, None).assert_refused(gpu_backend.device, advice)
 
@@ -173,7 +186,9 @@ def test_crop_fields(backend):
     log = clips.new_path("json")
     framed = f"pad=90:70:6:10:red,{backend.upload},crop=64:48:6:10"
     graph = f"[0]{framed}[d];[1]{backend.upload}[r];[d][r]{backend.filter}=psnr:log_path={log}"
-    result = backend.ffmpeg("-i", dist, "-i", ref, "-lavfi", f"{graph},metadata=print:file=-", "-f", "null", "-")
+    result = backend.ffmpeg(
+        "-i", dist, "-i", ref, "-lavfi", f"{graph},metadata=print:file=-", "-f", "null", "-"
+    )
     clips.Run(result, log).assert_pairs(dist, in_step(range(20)))
 
 
@@ -182,7 +197,9 @@ def test_two_cuda_contexts(backend):
     dist, ref = pair()
     log = clips.new_path("json")
     graph = f"[0]hwupload_cuda[d];[1]hwupload_cuda[r];[d][r]quality_cuda=psnr:log_path={log}"
-    result = backend.ffmpeg("-i", dist, "-i", ref, "-lavfi", f"{graph},metadata=print:file=-", "-f", "null", "-")
+    result = backend.ffmpeg(
+        "-i", dist, "-i", ref, "-lavfi", f"{graph},metadata=print:file=-", "-f", "null", "-"
+    )
     clips.Run(result, log).assert_pairs(dist, in_step(range(20)))
 
 
@@ -197,7 +214,9 @@ def changing(change):
     """A stream of 20 frames that changes after 10, and its two halves."""
     codec = ["-c:v", "mpeg2video", "-flags", "+low_delay", "-f", "rawvideo"]
     first = convert(reference(), "m2v", "-frames:v", 10, *codec)
-    second = convert(reference(), "m2v", "-vf", f"trim=start_frame=10,setpts=PTS-10,{change}", *codec)
+    second = convert(
+        reference(), "m2v", "-vf", f"trim=start_frame=10,setpts=PTS-10,{change}", *codec
+    )
     whole = clips.new_path("m2v")
     whole.write_bytes(first.read_bytes() + second.read_bytes())
     return whole, first, second
@@ -229,6 +248,8 @@ def test_change_of_size_with_frames_in_flight(backend):
 
 def test_tags_come_to_conflict_in_mid_stream():
     whole, _, _ = changing("setparams=color_trc=smpte2084")
-    run = score(harness.CPU, whole, reference(), ref_filters="setparams=color_trc=bt709", check=False)
+    run = score(
+        harness.CPU, whole, reference(), ref_filters="setparams=color_trc=bt709", check=False
+    )
     run.assert_refused("smpte2084", "bt709")
     assert not run.log["complete"]

@@ -102,7 +102,9 @@ def test_xml_and_csv_hold_the_same(backend, tmp_path):
 
     header, *rows = csv.reader(io.StringIO((tmp_path / "log.CSV").read_text()))
     assert header == ["Frame", "psnr_y", "psnr_cb", "psnr_cr", ""]
-    assert rows == [[str(f["frameNum"]), *(f"{f[key]:.9f}" for key in header[1:4]), ""] for f in flat]
+    assert rows == [
+        [str(f["frameNum"]), *(f"{f[key]:.9f}" for key in header[1:4]), ""] for f in flat
+    ]
 
 
 def to_null(backend, options, *args, **kwargs):
@@ -227,13 +229,19 @@ def test_disk_fills_up_at_the_end(args):
         resource.setrlimit(resource.RLIMIT_FSIZE, (400, 400))
 
     dist, ref = (["-stream_loop", 20, "-i", path] for path in pair())
-    run = score(harness.CPU, dist, ref, "n_subsample=999", args=args, check=False, preexec_fn=limit_files)
+    run = score(
+        harness.CPU, dist, ref, "n_subsample=999", args=args, check=False, preexec_fn=limit_files
+    )
     run.assert_refused("File too large")
 
 
 @pytest.mark.parametrize(
     "fault",
-    [{"args": ["-c:v", "no-such-encoder"]}, {"ref_filters": "scale=32:24"}, {"dist_filters": "select=0"}],
+    [
+        {"args": ["-c:v", "no-such-encoder"]},
+        {"ref_filters": "scale=32:24"},
+        {"dist_filters": "select=0"},
+    ],
     ids=["command", "sizes", "empty input"],
 )
 def test_old_log_survives_an_early_failure(backend, tmp_path, fault):

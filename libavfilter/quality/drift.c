@@ -26,7 +26,7 @@
 #define EVIDENCE 8
 /** The same where no search has ever disagreed. */
 #define UNANIMOUS_EVIDENCE 4
-#define KEY_FRAME_WEIGHT 3
+#define KEY_FRAME_WEIGHT   3
 
 static int clearly_closer_than(const QualitySearch *search, int position)
 {
@@ -71,5 +71,6 @@ int ff_quality_drift_update(QualityDrift *drift, const QualitySearch *search)
 int ff_quality_drift_conclude(const QualityDrift *drift, int64_t count_difference)
 {
     /* A true conversion makes the counts differ by about in_order_distance. */
-    return 4 * FFABS(count_difference) < drift->in_order_distance && 2 * drift->clear_finds < drift->far_searches;
+    return 4 * FFABS(count_difference) < drift->in_order_distance &&
+           2 * drift->clear_finds < drift->far_searches;
 }

@@ -32,7 +32,7 @@ typedef struct QualitySearch {
     int first, last;         ///< the positions that were measured
     int reach;               ///< no rate conversion moves a picture this far
     int best;
-    int key; ///< the distorted frame was coded on its own
+    int key;          ///< the distorted frame was coded on its own
     int64_t in_order; ///< the position of the nth reference frame, for the nth distorted one
 } QualitySearch;
 
@@ -41,9 +41,9 @@ typedef struct QualityDrift {
     int64_t searches;
     int64_t in_order_run; ///< the latest searches in a row that found the nth frame for the nth
     int64_t in_order_distance; ///< how far from the nearest in time that frame has been
- int64_t far_searches; ///< those for which that frame was out of reach
-    int64_t clear_finds; ///< those of them that found one picture closer than both ends
-    int64_t suspicion; ///< votes of those for drift, less votes against
+    int64_t far_searches;      ///< those for which that frame was out of reach
+    int64_t clear_finds;       ///< those of them that found one picture closer than both ends
+    int64_t suspicion;         ///< votes of those for drift, less votes against
 } QualityDrift;
 
 /** Returns whether the pictures have been seen to drift away from their timestamps. */

@@ -49,7 +49,8 @@ static int collect_distance(QualityRing *matcher, double *distances)
     if (ret < 0)
         return ret;
     distances[job.pair.index[QUALITY_REFERENCE]] =
-        ldexp((double)sums.of[QUALITY_PSNR][0], -2 * setup->depth) / setup->width[0] / setup->height[0];
+        ldexp((double)sums.of[QUALITY_PSNR][0], -2 * setup->depth) / setup->width[0] /
+        setup->height[0];
     ff_quality_job_free(&job);
     return 0;
 }
@@ -69,7 +70,8 @@ static int submit_distance(QualityRing *matcher, const AVFrame *distorted, const
     return ret;
 }
 
-static int measure(void *opaque, int64_t index, int64_t first_reference, int count, double *distances)
+static int measure(void *opaque, int64_t index, int64_t first_reference, int count,
+                   double *distances)
 {
     QualityFeed *feed        = opaque;
     const AVFrame *distorted = *held(feed, QUALITY_DISTORTED, index);
@@ -143,7 +145,8 @@ static int read_input(QualityFeed *feed, enum QualityInput input)
         if (input == QUALITY_DISTORTED)
             feed->disabled[index % QUALITY_WINDOW] = feed->ctx->is_disabled;
         return ff_quality_pairing_push(&feed->pairing, input, to_common_time(frame->pts, link),
-                                       to_common_time(frame->duration, link), frame->flags & AV_FRAME_FLAG_KEY);
+                                       to_common_time(frame->duration, link),
+                                       frame->flags & AV_FRAME_FLAG_KEY);
     }
 
     ff_inlink_acknowledge_status(link, &status, &pts);

@@ -133,7 +133,8 @@ static int wind_up(AVFilterContext *ctx)
         ff_inlink_set_status(ctx->inputs[i], AVERROR_EOF);
 
     if (ff_quality_siblings_must_fail(ctx))
-        return closed || ff_outlink_frame_wanted(outlink) ? ff_quality_siblings_take_verdict(ctx) : 0;
+        return closed || ff_outlink_frame_wanted(outlink) ? ff_quality_siblings_take_verdict(ctx)
+                                                          : 0;
     if (!closed)
         ff_outlink_set_status(outlink, AVERROR_EOF, s->feed.end_pts);
     return 0;

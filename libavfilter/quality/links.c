@@ -57,7 +57,8 @@ static AVFilterFormats *negotiable_formats(void)
 
 /* Inputs that shared a list would be converted to match each other. */
 av_cold int ff_quality_query_formats(av_unused const AVFilterContext *ctx,
-                                     AVFilterFormatsConfig **cfg_in, AVFilterFormatsConfig **cfg_out)
+                                     AVFilterFormatsConfig **cfg_in,
+                                     AVFilterFormatsConfig **cfg_out)
 {
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
         AVFilterFormatsConfig *in  = cfg_in[i];
@@ -127,10 +128,12 @@ static int check_unconverted(const AVFilterLink *inlink)
 
     /* Negotiation follows the order in which filters were written, so it can meet the demands of
      * a later filter, or of another branch, by converting what we are to score. */
-    av_log(inlink->dst, AV_LOG_ERROR,
-           "To suit another filter, the %s input (%s) would be converted to %s, or to other colours, before "
-           "it is scored. Put scale just before that filter, so that the conversion happens there.\n",
-           inlink->dstpad->name, av_get_pix_fmt_name(original), av_get_pix_fmt_name(inlink->format));
+    av_log(
+        inlink->dst, AV_LOG_ERROR,
+        "To suit another filter, the %s input (%s) would be converted to %s, or to other colours, "
+        "before "
+        "it is scored. Put scale just before that filter, so that the conversion happens there.\n",
+        inlink->dstpad->name, av_get_pix_fmt_name(original), av_get_pix_fmt_name(inlink->format));
     return AVERROR(EINVAL);
 }
 
@@ -141,7 +144,9 @@ static av_cold int config_input(AVFilterLink *inlink)
 
     if ((ret = check_memory(inlink)) < 0 || (ret = check_unconverted(inlink)) < 0)
         return ret;
-    return frames ? ff_quality_check_format(inlink->dst, ((AVHWFramesContext *)frames->data)->sw_format) : 0;
+    return frames ? ff_quality_check_format(inlink->dst,
+                                            ((AVHWFramesContext *)frames->data)->sw_format)
+                  : 0;
 }
 
 /* The output inherits the distorted input's properties, its hardware frames context included. */

@@ -66,7 +66,8 @@ int ff_quality_log_open(QualityLog *log, void *log_ctx, const char *path,
     return flush(log);
 }
 
-int ff_quality_log_frame(QualityLog *log, const QualityFields *position, const QualityFields *scores)
+int ff_quality_log_frame(QualityLog *log, const QualityFields *position,
+                         const QualityFields *scores)
 {
     log->writer->frame(log->file, log->rows++, position, scores);
     return flush(log);

@@ -83,7 +83,8 @@ static inline void ff_quality_fields_add(QualityFields *list, const char *name, 
     list->fields[list->count++] = (QualityField){ .name = name, .value = value };
 }
 
-static inline void ff_quality_fields_add_word(QualityFields *list, const char *name, const char *word)
+static inline void ff_quality_fields_add_word(QualityFields *list, const char *name,
+                                              const char *word)
 {
     list->fields[list->count++] = (QualityField){ .name = name, .word = word };
 }
@@ -93,7 +94,8 @@ static inline void ff_quality_fields_add_word(QualityFields *list, const char *n
 int ff_quality_log_open(QualityLog *log, void *log_ctx, const char *path,
                         enum QualityLogFormat format);
 
-int ff_quality_log_frame(QualityLog *log, const QualityFields *position, const QualityFields *scores);
+int ff_quality_log_frame(QualityLog *log, const QualityFields *position,
+                         const QualityFields *scores);
 
 /** The totals are read only if the writer has a use for them. */
 int ff_quality_log_close(QualityLog *log, const QualityTotals *totals);

@@ -30,8 +30,16 @@
 #define NO_MINIMUM (-DBL_MAX)
 
 /* With framesync's numbers, which commands may use in place of the names. */
-enum { EOF_REPEAT, EOF_ENDALL, EOF_PASS };
-enum { POOL_MEAN, POOL_MIN, POOL_HARMONIC_MEAN };
+enum {
+    EOF_REPEAT,
+    EOF_ENDALL,
+    EOF_PASS
+};
+enum {
+    POOL_MEAN,
+    POOL_MIN,
+    POOL_HARMONIC_MEAN
+};
 
 #define ALL_METRICS     ((1 << QUALITY_NB_METRICS) - 1)
 #define DEFAULT_METRICS (1 << QUALITY_PSNR_HVS | 1 << QUALITY_VIF | 1 << QUALITY_MS_SSIM)
@@ -103,8 +111,8 @@ const char *ff_quality_option_name(const char *unit, int value)
 {
     const AVOption *o = ff_quality_options;
 
-    while (o->name && !(o->type == AV_OPT_TYPE_CONST && o->default_val.i64 == value &&
-                        !strcmp(o->unit, unit)))
+    while (o->name &&
+           !(o->type == AV_OPT_TYPE_CONST && o->default_val.i64 == value && !strcmp(o->unit, unit)))
         o++;
     av_assert0(o->name);
     return o->name;
@@ -134,8 +142,9 @@ static int check_thresholds(AVFilterContext *ctx, const QualityMetric *unselecte
         double minimum;
 
         if (ff_quality_minimum(ctx, key, &minimum)) {
-            av_log(ctx, AV_LOG_ERROR, "min_%s is set, but %s is not computed. Add it to metrics=.\n",
-                   key->name, unselected->name);
+            av_log(ctx, AV_LOG_ERROR,
+                   "min_%s is set, but %s is not computed. Add it to metrics=.\n", key->name,
+                   unselected->name);
             return AVERROR(EINVAL);
         }
     }
@@ -173,7 +182,8 @@ av_cold int ff_quality_options_check(AVFilterContext *ctx)
         return AVERROR(EINVAL);
     }
     for (int i = 0; i < QUALITY_NB_METRICS; i++)
-        if (!(s->params.metrics & 1 << i) && (ret = check_thresholds(ctx, ff_quality_metrics[i])) < 0)
+        if (!(s->params.metrics & 1 << i) &&
+            (ret = check_thresholds(ctx, ff_quality_metrics[i])) < 0)
             return ret;
 
     if (o->log_path && o->log_format == UNSET)

@@ -97,7 +97,8 @@ static int handle_step_back(QualityPairing *p, enum QualityInput input, int64_t 
     return p->by_content ? AVERROR_INVALIDDATA : 0;
 }
 
-int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t time, int64_t duration, int key)
+int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t time,
+                            int64_t duration, int key)
 {
     QualityTrack *track = &p->tracks[input];
     const int64_t index = track->count++;
@@ -107,7 +108,7 @@ int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t 
         .pushed_time = time,
         .time        = AV_NOPTS_VALUE,
         .duration    = duration > 0 && duration < TIME_LIMIT ? duration : track->period,
- .key = key,
+        .key         = key,
     };
     if (time <= -TIME_LIMIT || time >= TIME_LIMIT)
         time = AV_NOPTS_VALUE;
@@ -241,8 +242,8 @@ static int find_closest(QualityPairing *p, int first, int last, int64_t *found)
         .distances = distances + QUALITY_MAX_REACH,
         .first     = (int)FFMAX(first, track->oldest - p->cursor),
         .last      = (int)FFMIN(last, track->count - 1 - p->cursor),
-        .reach = p->reach,
- .key = stamp(p, QUALITY_DISTORTED, p->next)->key,
+        .reach     = p->reach,
+        .key       = stamp(p, QUALITY_DISTORTED, p->next)->key,
         .in_order  = p->next + p->config.offset - p->cursor,
     };
     const int ret = p->config.measure(p->config.opaque, p->next, p->cursor + search.first,
@@ -355,7 +356,8 @@ static int conclude(QualityPairing *p)
     for (int i = 0; i < QUALITY_NB_INPUTS; i++)
         count_frames(p, i, p->tracks[i].count);
     if (distorted->ended && reference->ended &&
-        ff_quality_drift_conclude(&p->drift, distorted->count + p->config.offset - reference->count))
+        ff_quality_drift_conclude(&p->drift,
+                                  distorted->count + p->config.offset - reference->count))
         return refuse_drift(p);
     return QUALITY_ENDED;
 }
@@ -405,9 +407,9 @@ int ff_quality_pairing_next(QualityPairing *p, QualityPair *pair)
 
     count_frames(p, QUALITY_DISTORTED, p->next + 1);
     *pair = (QualityPair){
-        .index  = { p->next, chosen },
-        .time   = { distorted->pushed_time,
-                    chosen < 0 ? AV_NOPTS_VALUE : stamp(p, QUALITY_REFERENCE, chosen)->pushed_time },
+        .index = { p->next, chosen },
+        .time  = { distorted->pushed_time,
+                   chosen < 0 ? AV_NOPTS_VALUE : stamp(p, QUALITY_REFERENCE, chosen)->pushed_time },
         .counts = p->counts,
     };
     p->tracks[QUALITY_DISTORTED].oldest = ++p->next;

@@ -122,7 +122,8 @@ void ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *conf
  * Adds the frame that was asked for. Times are in AV_TIME_BASE units; a missing time is
  * AV_NOPTS_VALUE, a missing duration 0.
  */
-int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t time, int64_t duration, int key);
+int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t time,
+                            int64_t duration, int key);
 
 void ff_quality_pairing_end(QualityPairing *p, enum QualityInput input);
 

@@ -35,7 +35,7 @@ int ff_quality_format_supported(enum AVPixelFormat format)
 {
     const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(format);
     const uint64_t allowed_flags   = AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_ALPHA |
-                                   (AV_HAVE_BIGENDIAN ? AV_PIX_FMT_FLAG_BE : 0);
+                                     (AV_HAVE_BIGENDIAN ? AV_PIX_FMT_FLAG_BE : 0);
     int depth, size;
 
     if (!desc || !desc->nb_components || desc->flags & ~allowed_flags)
@@ -122,7 +122,7 @@ int ff_quality_describe(void *log_ctx, const AVFrame *frame, QualityLayout *layo
     const AVPixFmtDescriptor *desc  = av_pix_fmt_desc_get(format);
     const int width                 = ff_quality_visible_width(frame);
     const int height                = ff_quality_visible_height(frame);
-    const int ret = ff_quality_check_format(log_ctx, format);
+    const int ret                   = ff_quality_check_format(log_ctx, format);
 
     if (ret < 0)
         return ret;

@@ -40,9 +40,9 @@ enum QualityInput {
 
 /** Y, Cb or Cr. A sample's value is min(stored value >> shift, 2^depth - 1). */
 typedef struct QualityPlaneLayout {
-    int index;         ///< the plane of the frame that holds it
-    int step;          ///< stored values from one sample to the next: 1, or 2 for interleaved chroma
-    int offset;        ///< its place among those step values
+    int index;  ///< the plane of the frame that holds it
+    int step;   ///< stored values from one sample to the next: 1, or 2 for interleaved chroma
+    int offset; ///< its place among those step values
     int shift;
     int width, height; ///< visible samples; a subsampled side is rounded up
 } QualityPlaneLayout;

@@ -21,7 +21,7 @@
 
 #include "report.h"
 
-#define TIME_DECIMALS    6 ///< those of AV_TIME_BASE
+#define TIME_DECIMALS 6 ///< those of AV_TIME_BASE
 
 void ff_quality_report_init(QualityReport *report, AVFilterContext *ctx, const char *backend,
                             const QualityParams *params, const QualityOptions *options)
@@ -61,8 +61,9 @@ static void explain_setup(const QualityReport *report, const QualitySetup *setup
     const QualityPlaneLayout *luma = &distorted->planes[0];
 
     if (luma->width != setup->width[0] || luma->height != setup->height[0])
-        av_log(report->ctx, AV_LOG_INFO, "Scaling the distorted input from %dx%d to %dx%d with %s.\n",
-               luma->width, luma->height, setup->width[0], setup->height[0], report->scaler);
+        av_log(report->ctx, AV_LOG_INFO,
+               "Scaling the distorted input from %dx%d to %dx%d with %s.\n", luma->width,
+               luma->height, setup->width[0], setup->height[0], report->scaler);
 
     if (distorted->nb_planes != reference->nb_planes)
         av_log(report->ctx, AV_LOG_WARNING, "One input is gray, so only luma is scored.\n");
@@ -113,7 +114,8 @@ static int log_frame(QualityReport *report, const QualityPair *pair, const Quali
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
         ff_quality_fields_add(&position, names[i][0], integer(pair->index[i]));
         if (pair->time[i] != AV_NOPTS_VALUE)
-            ff_quality_fields_add(&position, names[i][1], ff_quality_fixed(pair->time[i], TIME_DECIMALS));
+            ff_quality_fields_add(&position, names[i][1],
+                                  ff_quality_fixed(pair->time[i], TIME_DECIMALS));
     }
     return ff_quality_log_frame(&report->log, &position, scores);
 }
@@ -170,7 +172,8 @@ int ff_quality_report_frame(QualityReport *report, const QualitySetup *setup, co
 
     /* No sooner, so that a command that fails before its first pair leaves an old log alone. */
     if (options->log_path && !report->log.file && job->pair.counts.pairs &&
-        (ret = ff_quality_log_open(&report->log, report->ctx, options->log_path, options->log_format)) < 0)
+        (ret = ff_quality_log_open(&report->log, report->ctx, options->log_path,
+                                   options->log_format)) < 0)
         return ret;
     if (job->frames[QUALITY_REFERENCE] && (ret = report_scores(report, setup, job, sums)) < 0)
         return ret;
@@ -180,7 +183,8 @@ int ff_quality_report_frame(QualityReport *report, const QualitySetup *setup, co
 
 static void list_pooled(QualityFields *list, QualityPool *pool)
 {
-#define ADD_SCORE(name, value) ff_quality_fields_add(list, name, ff_quality_number(value, QUALITY_SCORE_DECIMALS))
+#define ADD_SCORE(name, value)                                                                     \
+    ff_quality_fields_add(list, name, ff_quality_number(value, QUALITY_SCORE_DECIMALS))
     ff_quality_pool_sort(pool);
     ADD_SCORE("min", pool->min);
     ADD_SCORE("max", pool->max);

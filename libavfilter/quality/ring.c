@@ -63,7 +63,8 @@ static int open_scorer(QualityRing *ring, const QualityPicture pictures[QUALITY_
 
 static const void *device_of(const AVFrame *frame)
 {
-    return frame->hw_frames_ctx ? ((AVHWFramesContext *)frame->hw_frames_ctx->data)->device_ctx : NULL;
+    return frame->hw_frames_ctx ? ((AVHWFramesContext *)frame->hw_frames_ctx->data)->device_ctx
+                                : NULL;
 }
 
 /** Describes a job's frames and gets a scorer that suits them. Returns 1 if it is new. */

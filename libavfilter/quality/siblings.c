@@ -42,7 +42,8 @@ av_cold int ff_quality_siblings_check_logs(AVFilterContext *ctx)
         const char *other_path = ((const QualityContext *)other->priv)->options.log_path;
 
         if (other != ctx && other_path && !strcmp(path, other_path)) {
-            av_log(ctx, AV_LOG_ERROR, "Two filters write the log '%s'. Give each its own log_path.\n", path);
+            av_log(ctx, AV_LOG_ERROR,
+                   "Two filters write the log '%s'. Give each its own log_path.\n", path);
             return AVERROR(EINVAL);
         }
     }

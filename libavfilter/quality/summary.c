@@ -31,8 +31,9 @@ static void print_pairing(const QualityReport *report, const QualityPairing *pai
     const int64_t lone_reference   = ff_quality_unpaired(counts, QUALITY_REFERENCE);
     const int64_t reference_beyond = counts->frames[QUALITY_REFERENCE] - 1 - pairing->cursor;
     /* A rate conversion drops and repeats frames by design. */
-    const int suspect = lone_distorted || (pairing->by_content ? reference_beyond > pairing->reach
-                                                               : lone_reference || counts->repeated);
+    const int suspect =
+        lone_distorted || (pairing->by_content ? reference_beyond > pairing->reach
+                                               : lone_reference || counts->repeated);
 
     if (suspect || pairing->by_content || counts->moved)
         av_log(report->ctx, suspect ? AV_LOG_WARNING : AV_LOG_INFO,
@@ -56,7 +57,8 @@ static void print_pairing(const QualityReport *report, const QualityPairing *pai
                counts->in_order);
 }
 
-void ff_quality_summary_print(const QualityReport *report, const QualityPairing *pairing, int complete)
+void ff_quality_summary_print(const QualityReport *report, const QualityPairing *pairing,
+                              int complete)
 {
     char means[QUALITY_NB_METRICS * 64] = "";
 
@@ -103,8 +105,9 @@ static int misses_threshold(const QualityReport *report, const QualityColumn *co
 
     if (!ff_quality_minimum(report->ctx, column->key, &minimum) || mean >= minimum)
         return 0;
-    av_log(report->ctx, AV_LOG_ERROR, "The mean %s, %s, is below min_%s=%.10g.\n", column->key->name,
-           ff_quality_number(mean, QUALITY_SCORE_DECIMALS).text, column->key->name, minimum);
+    av_log(report->ctx, AV_LOG_ERROR, "The mean %s, %s, is below min_%s=%.10g.\n",
+           column->key->name, ff_quality_number(mean, QUALITY_SCORE_DECIMALS).text,
+           column->key->name, minimum);
     return 1;
 }
 
@@ -116,8 +119,9 @@ int ff_quality_summary_judge(const QualityReport *report)
     int failed                   = 0;
 
     if (!counts->pairs) {
-        av_log(report->ctx, AV_LOG_ERROR,
-               "No frames could be paired: an input is empty, or sync and offset leave no overlap.\n");
+        av_log(
+            report->ctx, AV_LOG_ERROR,
+            "No frames could be paired: an input is empty, or sync and offset leave no overlap.\n");
         return AVERROR_INVALIDDATA;
     }
     if (!report->scored) {

@@ -28,7 +28,8 @@
 #include "report.h"
 
 /** Prints the means, after what a reader needs to know to trust them. */
-void ff_quality_summary_print(const QualityReport *report, const QualityPairing *pairing, int complete);
+void ff_quality_summary_print(const QualityReport *report, const QualityPairing *pairing,
+                              int complete);
 
 /** Logs each way in which a complete run misses what is demanded of it, and fails if any. */
 int ff_quality_summary_judge(const QualityReport *report);

@@ -237,8 +237,9 @@ static AVRational display_aspect(const AVFrame *frame)
 void ff_quality_tags_check_aspect(void *log_ctx, const AVFrame *distorted, const AVFrame *reference)
 {
     const AVRational a = display_aspect(distorted), b = display_aspect(reference);
-    const int same_size = ff_quality_visible_width(distorted) == ff_quality_visible_width(reference) &&
-                          ff_quality_visible_height(distorted) == ff_quality_visible_height(reference);
+    const int same_size =
+        ff_quality_visible_width(distorted) == ff_quality_visible_width(reference) &&
+        ff_quality_visible_height(distorted) == ff_quality_visible_height(reference);
 
     /* Raw video cannot say that it is anamorphic. */
     if (same_size && (!distorted->sample_aspect_ratio.num || !reference->sample_aspect_ratio.num))

@@ -33,6 +33,7 @@ int ff_quality_tags_agree(const AVFrame *distorted, const AVFrame *reference);
 int ff_quality_tags_check(void *log_ctx, const AVFrame *distorted, const AVFrame *reference);
 
 /** Warns if the pictures are meant to be shown in different shapes. */
-void ff_quality_tags_check_aspect(void *log_ctx, const AVFrame *distorted, const AVFrame *reference);
+void ff_quality_tags_check_aspect(void *log_ctx, const AVFrame *distorted,
+                                  const AVFrame *reference);
 
 #endif /* AVFILTER_QUALITY_TAGS_H */

@@ -38,7 +38,13 @@
 /** The reference frames before, at and after a time. */
 #define MOST_HELD 3
 
-enum Order { ON_REQUEST, AT_RANDOM, DISTORTED_FIRST, REFERENCE_FIRST, NB_ORDERS };
+enum Order {
+    ON_REQUEST,
+    AT_RANDOM,
+    DISTORTED_FIRST,
+    REFERENCE_FIRST,
+    NB_ORDERS
+};
 
 typedef struct Case {
     AVLFG random;
@@ -92,7 +98,7 @@ static int held(const Case *c, int input)
 
 static int next_input(Case *c, const Rig *rig, enum Order order, const int sent[RIG_INPUTS])
 {
-    const int input = order == ON_REQUEST  ? av_buffersrc_get_nb_failed_requests(rig->sources[1]) > 0
+    const int input = order == ON_REQUEST ? av_buffersrc_get_nb_failed_requests(rig->sources[1]) > 0
                       : order == AT_RANDOM ? pick(c, 0, 1)
                                            : order == REFERENCE_FIRST;
 
@@ -102,10 +108,13 @@ static int next_input(Case *c, const Rig *rig, enum Order order, const int sent[
 static void receive_all(const Case *c, Rig *rig, AVFrame *frame, Outcome *outcome)
 {
     while ((outcome->status = rig_receive(rig, frame)) >= 0) {
-        const AVDictionaryEntry *score = av_dict_get(frame->metadata, "lavfi.quality.psnr_y", NULL, 0);
+        const AVDictionaryEntry *score =
+            av_dict_get(frame->metadata, "lavfi.quality.psnr_y", NULL, 0);
 
-        av_assert0(outcome->count < c->count[0] && frame->data[0] == c->frames[0][outcome->count]->data[0]);
-        snprintf(outcome->scores[outcome->count++], sizeof(*outcome->scores), "%s", score ? score->value : "");
+        av_assert0(outcome->count < c->count[0] &&
+                   frame->data[0] == c->frames[0][outcome->count]->data[0]);
+        snprintf(outcome->scores[outcome->count++], sizeof(*outcome->scores), "%s",
+                 score ? score->value : "");
     }
 }
 
@@ -119,12 +128,14 @@ static int run(Case *c, const RigDevice *device, enum Order order, Outcome *outc
     av_assert0(frame);
     must(rig_open(&rig, device, c->options, 1, (AVFrame *[]){ c->frames[0][0], c->frames[1][0] }));
     memset(outcome, 0, sizeof(*outcome));
-    for (receive_all(c, &rig, frame, outcome); outcome->status == AVERROR(EAGAIN); receive_all(c, &rig, frame, outcome)) {
+    for (receive_all(c, &rig, frame, outcome); outcome->status == AVERROR(EAGAIN);
+         receive_all(c, &rig, frame, outcome)) {
         const int input = next_input(c, &rig, order, sent);
         const int index = sent[input]++;
 
         av_assert0(index <= c->count[input]);
-        must(av_buffersrc_write_frame(rig.sources[input], index < c->count[input] ? c->frames[input][index] : NULL));
+        must(av_buffersrc_write_frame(rig.sources[input],
+                                      index < c->count[input] ? c->frames[input][index] : NULL));
         most_held = FFMAX(most_held, held(c, input));
     }
     rig_close(&rig);

@@ -67,8 +67,8 @@ static int pick(Case *c, int min, int max)
 static void store(Case *c, enum QualityInput input, const int *instants, int count, AVRational rate)
 {
     const AVRational base = PICK_FROM(c, time_bases), tick = av_inv_q(rate);
-    const int start       = pick(c, -100, 100000);
-    Timeline *line        = &c->inputs[input];
+    const int start = pick(c, -100, 100000);
+    Timeline *line  = &c->inputs[input];
 
     line->count = count;
     for (int i = 0; i < count; i++) {
@@ -119,7 +119,8 @@ static int run(Case *c)
             c->most_held = (int)FFMAX(c->most_held, i + 1 - track->oldest);
             if (i == line->count)
                 ff_quality_pairing_end(p, step);
-            else if ((ret = ff_quality_pairing_push(p, step, line->time[i], line->duration[i], 0)) < 0)
+            else if ((ret = ff_quality_pairing_push(p, step, line->time[i], line->duration[i], 0)) <
+                     0)
                 return ret;
         }
     }
@@ -129,9 +130,9 @@ static int run(Case *c)
 static int counts_are_right(const Case *c)
 {
     const QualityCounts *counts = &c->pairing.counts;
-    const int distorted = c->inputs[QUALITY_DISTORTED].count;
-    const int reference = c->inputs[QUALITY_REFERENCE].count;
-    char used[MAX_FRAMES] = { 0 };
+    const int distorted         = c->inputs[QUALITY_DISTORTED].count;
+    const int reference         = c->inputs[QUALITY_REFERENCE].count;
+    char used[MAX_FRAMES]       = { 0 };
     int lone_distorted = 0, lone_reference = 0;
 
     for (int i = FFMAX(-c->config.offset, 0); i < distorted; i++) {
@@ -261,15 +262,16 @@ static double store_two_rates(Case *c, int distorted_count, int reference_count)
 /** The frames that the fps filter, a rounding to the nearest, and ffmpeg -r keep. */
 static int converted_rate(Case *c)
 {
-    const int length   = pick(c, 50, MAX_FRAMES), method = pick(c, 0, 2);
+    const int length = pick(c, 50, MAX_FRAMES), method = pick(c, 0, 2);
     const double ratio = store_two_rates(c, MAX_FRAMES, length);
     int count          = 0;
 
     for (; count < MAX_FRAMES; count++) {
         const double time = count * ratio;
-        const int kept    = method == 0                ? (int)ceil(time + ratio / 2) - 1
-                            : method == 1 || ratio < 1 ? (int)lrint(time)
-                                                       : FFMAX((int)ceil(time - 1.1 * ratio - 1), count);
+        const int kept    = method == 0 ? (int)ceil(time + ratio / 2) - 1
+                            : method == 1 || ratio < 1
+                                ? (int)lrint(time)
+                                : FFMAX((int)ceil(time - 1.1 * ratio - 1), count);
 
         if (kept >= length - (method == 1 || ratio < 1))
             break;
@@ -303,7 +305,8 @@ static int misstated_rate(Case *c)
 /** Nothing overflows, the frames held stay within the window, and the counts add up. */
 static int wild_timestamps(Case *c)
 {
-    static const int64_t wild[] = { INT64_MIN, -INT64_MAX, -INT64_MAX / 9, -1, 0, 1, INT64_MAX / 9, INT64_MAX };
+    static const int64_t wild[] = { INT64_MIN, -INT64_MAX, -INT64_MAX / 9, -1,
+                                    0,         1,          INT64_MAX / 9,  INT64_MAX };
 
     store_two_rates(c, pick(c, 0, 100), pick(c, 0, MAX_FRAMES));
     for (int i = pick(c, 0, 200); i > 0; i--) {
@@ -318,7 +321,10 @@ static int wild_timestamps(Case *c)
 
 int main(void)
 {
-#define PROPERTY(name) { #name, name }
+#define PROPERTY(name)                                                                             \
+    {                                                                                              \
+        #name, name                                                                                \
+    }
     static const struct {
         const char *name;
         int (*holds)(Case *c);

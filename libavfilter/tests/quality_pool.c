@@ -72,7 +72,8 @@ static double ranked(const double *values, int count, int rank)
 
 static int statistics_hold(AVLFG *random)
 {
-    const int count = 1 + (int)(av_lfg_get(random) % MAX_SCORES), percent = (int)(av_lfg_get(random) % 101);
+    const int count       = 1 + (int)(av_lfg_get(random) % MAX_SCORES),
+              percent     = (int)(av_lfg_get(random) % 101);
     const unsigned levels = 1 + av_lfg_get(random) % 1000;
     const double rank     = (count - 1) * percent / 100.0;
     double values[MAX_SCORES], sum = 0, reciprocals = 0, below, above;
@@ -93,7 +94,8 @@ static int statistics_hold(AVLFG *random)
             pool.max == ranked(values, count, count - 1) &&
             close_to(ff_quality_pool_mean(&pool), sum / count) &&
             close_to(ff_quality_pool_harmonic_mean(&pool), count / reciprocals - 1) &&
-            close_to(ff_quality_pool_percentile(&pool, percent), below + (above - below) * (rank - floor(rank)));
+            close_to(ff_quality_pool_percentile(&pool, percent),
+                     below + (above - below) * (rank - floor(rank)));
     ff_quality_pool_uninit(&pool);
     return right;
 }
