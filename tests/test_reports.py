@@ -61,9 +61,17 @@ def test_json(backend):
         "scaler": "bicubic",
         "capped_frames": 0,
         "pairing": {
-            **{"sync": "start", "offset": 2, "distorted_frames": 20, "reference_frames": 20},
-            **{"pairs": 18, "scored": 18, "unpaired_distorted": 2, "unpaired_reference": 0},
-            **{"repeated": 0, "moved": 0, "in_order": 0},
+            "sync": "start",
+            "offset": 2,
+            "distorted_frames": 20,
+            "reference_frames": 20,
+            "pairs": 18,
+            "scored": 18,
+            "unpaired_distorted": 2,
+            "unpaired_reference": 0,
+            "repeated": 0,
+            "moved": 0,
+            "in_order": 0,
         },
     }
     for key in ("psnr_y", "psnr_cb", "psnr_cr"):
