@@ -20,8 +20,10 @@ QUALITY_CPU_OBJS-$(HAVE_AVX512ICL) += quality/cpu/avx512.o
 
 # Its loops are written for the vectoriser, which configure turns off in some versions of GCC.
 libavfilter/quality/cpu/%.o:      CFLAGS += -ftree-vectorize -fno-trapping-math
-libavfilter/quality/cpu/avx2.o:   CFLAGS += -mavx2
-libavfilter/quality/cpu/avx512.o: CFLAGS += -mavx512bw -mavx512cd -mavx512dq -mavx512vl -mavx512vnni
+# Unless it realigns the stack, clang spills vectors across cache lines.
+libavfilter/quality/cpu/avx2.o:   CFLAGS += -mstackrealign -mavx2
+libavfilter/quality/cpu/avx512.o: CFLAGS += -mstackrealign -mavx512bw -mavx512cd -mavx512dq \
+                                            -mavx512vl -mavx512vnni
 
 TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_cpu quality_math quality_resample
 TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_arrival quality_pairing quality_pool

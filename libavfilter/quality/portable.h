@@ -90,8 +90,7 @@
 #define Q_FABS(v)            fabsf(v)
 #define Q_FLOAT_BITS(v)      av_float2int(v)
 #define Q_BITS_FLOAT(v)      av_int2float(v)
-/* Of at least 256. Taken from a float's exponent, because that vectorises. */
-#define Q_LOG2(v)            ((int)(av_float2int((float)(int)((v) >> 8)) >> 23) - 119)
+#define Q_LOG2(v)            av_log2(v)
 /* Rough results may be a few units in the last place off, differently on each device. */
 #define Q_ROUGH_SQRT(v)      sqrtf(v)
 #define Q_ROUGH_DIV(a, b)    ((a) / (b))

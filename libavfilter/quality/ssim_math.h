@@ -50,12 +50,18 @@
 #define SSIM_C2 58.5224953f
 #define SSIM_C3 (0.5f * SSIM_C2)
 
-#define SSIM_TAP(weight, v, i, k) ((weight) * ((v)[(i) - (k)] + (v)[(i) + (k)]))
+/** From the centre outward. The gain of 1.000002 is part of the metric. */
+Q_TABLE float ssim_window[SSIM_RADIUS + 1] = {
+    0.266012f, 0.213006f, 0.109361f, 0.036001f, 0.007599f, 0.001028f,
+};
 
-/** The window around v[i]. Its gain of 1.000002 is part of the metric. */
+#define SSIM_TAP(weight, v, i, k) ((weight) * ((v)[(i) - (k)] + (v)[(i) + (k)]))
+#define SSIM_WINDOW_TAP(v, i, k)  SSIM_TAP(ssim_window[k], v, i, k)
+
+/** The window around v[i]. */
 #define SSIM_WINDOW(v, i)                                                                          \
-    (SSIM_TAP(0.001028f, v, i, 5) + SSIM_TAP(0.007599f, v, i, 4) + SSIM_TAP(0.036001f, v, i, 3) +  \
-     SSIM_TAP(0.109361f, v, i, 2) + SSIM_TAP(0.213006f, v, i, 1) + 0.266012f * (v)[i])
+    (SSIM_WINDOW_TAP(v, i, 5) + SSIM_WINDOW_TAP(v, i, 4) + SSIM_WINDOW_TAP(v, i, 3) +              \
+     SSIM_WINDOW_TAP(v, i, 2) + SSIM_WINDOW_TAP(v, i, 1) + ssim_window[0] * (v)[i])
 
 /** The 9/7 wavelet's low-pass around v[i]; its even outputs are the next scale. */
 #define MS_SSIM_LOW_PASS(v, i)                                                                     \
@@ -90,7 +96,8 @@ Q_FUNCTION SsimLoss ssim_loss(float mean_x, float mean_y, float mean_xx, float m
     const float root           = Q_ROUGH_SQRT(variance_x * variance_y);
     /* Equal pictures must lose exactly nothing, however rough the root. */
     const float deviations = variance_x == variance_y ? variance_x : root;
-    const float covariance = deviations > 0.0f ? raw_xy : Q_MAX(raw_xy, 0.0f);
+    const float least      = deviations > 0.0f ? raw_xy : 0.0f;
+    const float covariance = Q_MAX(raw_xy, least);
     const float mean_gap   = mean_x - mean_y;
     float shape;
     SsimLoss loss;

@@ -28,6 +28,7 @@
 
 #include "libavutil/lfg.h"
 
+#include "libavfilter/quality/cpu/vif_log.h"
 #include "libavfilter/quality/psnr_hvs_math.h"
 #include "libavfilter/quality/ssim_math.h"
 #include "libavfilter/quality/vif.h"
@@ -126,6 +127,22 @@ static void test_logarithm(AVLFG *lfg)
     }
 }
 
+/** Only a value's leading 16 bits matter, whether the rest are all clear or all set. */
+static void test_computed_logarithm(void)
+{
+    const uint16_t *table = ff_quality_vif_log_table();
+
+    for (int cut = 2; cut <= 16; cut++) {
+        for (uint32_t i = 0; i < VIF_LOG_TABLE_SIZE; i++) {
+            const uint32_t v   = (VIF_LOG_TABLE_SIZE + i) << cut;
+            const int expected = vif_log(v, table[i]);
+
+            EXPECT(vif_computed_log(v) == expected, "%" PRIu32, v);
+            EXPECT(vif_computed_log(v + (1u << cut) - 1) == expected, "%" PRIu32, v);
+        }
+    }
+}
+
 static void check_explained_variance(int c, int a)
 {
     const int64_t exact = ((int64_t)c * c + a - 1) / a;
@@ -183,6 +200,7 @@ int main(void)
     test_narrow_dct();
     test_inverse_root(&lfg);
     test_logarithm(&lfg);
+    test_computed_logarithm();
     test_explained_variance(&lfg);
     test_vif_taps();
     test_equal_windows_lose_nothing(&lfg);

@@ -135,7 +135,7 @@ static av_cold int cpu_init(QualityScorer *s, AVFilterContext *ctx, const Qualit
                             const QualityPicture pictures[QUALITY_NB_INPUTS])
 {
     int nb_tiles = 0;
-    int ret      = ff_quality_cpu_plan_init(&s->plan, setup);
+    int ret      = ff_quality_cpu_plan_init(ctx, &s->plan, setup);
 
     if (ret < 0)
         return ret;

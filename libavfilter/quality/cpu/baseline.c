@@ -16,5 +16,5 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#define CPU_VARIANT ff_quality_cpu_baseline
+#define CPU_VARIANT baseline
 #include "variant_template.c"

@@ -26,6 +26,7 @@
 #include "libavutil/avassert.h"
 #include "libavutil/cpu.h"
 #include "libavutil/error.h"
+#include "libavutil/log.h"
 #include "libavutil/mem.h"
 
 #include "pass.h"
@@ -105,11 +106,12 @@ static av_cold int add_plane(CpuPlan *plan, const CpuVariant *variant, int plane
     return plan->setup->resamplers[input][plane] ? variant->resample(plan, plane, input) : 0;
 }
 
-av_cold int ff_quality_cpu_plan_init(CpuPlan *plan, const QualitySetup *setup)
+av_cold int ff_quality_cpu_plan_init(void *log_ctx, CpuPlan *plan, const QualitySetup *setup)
 {
     const CpuVariant *variant = best_variant();
     int ret                   = 0;
 
+    av_log(log_ctx, AV_LOG_VERBOSE, "Instruction set: %s\n", variant->name);
     plan->setup = setup;
     for (int plane = 0; plane < setup->nb_planes; plane++)
         for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++)
@@ -123,7 +125,6 @@ av_cold int ff_quality_cpu_plan_init(CpuPlan *plan, const QualitySetup *setup)
 av_cold void ff_quality_cpu_plan_uninit(CpuPlan *plan)
 {
     for (int i = 0; i < plan->nb_passes; i++) {
-        av_freep(&plan->passes[i].constants);
         for (int input = 0; input < QUALITY_NB_INPUTS; input++)
             av_freep(&plan->passes[i].out[input].buffer);
     }

@@ -67,7 +67,6 @@ struct CpuPass {
     int index; ///< the plane, scale or input, for passes that need to know
 
     const QualitySetup *setup;
-    void *constants;
     const CpuPlane *in[QUALITY_NB_INPUTS]; ///< either may be NULL
     CpuPlane out[QUALITY_NB_INPUTS];
 };
@@ -84,6 +83,7 @@ typedef struct CpuPlan {
 
 /** The code for one instruction set. Each function appends passes to a plan. */
 typedef struct CpuVariant {
+    const char *name;
     int (*resample)(CpuPlan *plan, int plane, int input);
     int (*metrics[QUALITY_NB_METRICS])(CpuPlan *plan);
 } CpuVariant;
@@ -92,7 +92,7 @@ extern const CpuVariant ff_quality_cpu_baseline;
 extern const CpuVariant ff_quality_cpu_avx2;
 extern const CpuVariant ff_quality_cpu_avx512;
 
-/** Appends a copy of a pass. The plan frees the pass's constants and outputs. */
+/** Appends a copy of a pass. The plan frees the pass's outputs. */
 CpuPass *ff_quality_cpu_add_pass(CpuPlan *plan, const CpuPass *pass,
                                  const CpuPlane *const in[QUALITY_NB_INPUTS]);
 
@@ -101,7 +101,7 @@ int ff_quality_cpu_add_outputs(CpuPass *pass, int width, int height, int depth,
                                const CpuPlane *planes[QUALITY_NB_INPUTS]);
 
 /** Fills a zeroed plan. ff_quality_cpu_plan_uninit() follows even a failure. */
-int ff_quality_cpu_plan_init(CpuPlan *plan, const QualitySetup *setup);
+int ff_quality_cpu_plan_init(void *log_ctx, CpuPlan *plan, const QualitySetup *setup);
 
 void ff_quality_cpu_plan_uninit(CpuPlan *plan);
 

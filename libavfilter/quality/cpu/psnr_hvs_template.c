@@ -22,9 +22,6 @@
  * last index of most arrays is the block.
  */
 
-#include "libavutil/error.h"
-#include "libavutil/mem.h"
-
 #include "libavfilter/quality/psnr_hvs.h"
 #include "libavfilter/quality/psnr_hvs_math.h"
 
@@ -32,11 +29,14 @@
 #include "rows.h"
 
 /* In blocks. */
-#define HVS_BATCH       MAX_LANES
-#define HVS_TILE_WIDTH  (4 * HVS_BATCH)
+#define HVS_BATCH       (2 * LANES)
+#define HVS_TILE_WIDTH  (4 * MAX_LANES)
 #define HVS_TILE_HEIGHT 16
 
+typedef uint16_t HvsRow[HVS_TILE_WIDTH * 8];
+
 typedef struct HvsBatch {
+    uint32_t halves[16][HVS_BATCH][2];
     int values[8][8][HVS_BATCH]; ///< samples, then coefficients
     int64_t squares[HVS_BATCH];
     int quadrants[4][HVS_BATCH];
@@ -47,30 +47,38 @@ typedef struct HvsBatch {
 typedef struct HvsScratch {
     HvsBatch batches[QUALITY_NB_INPUTS];
     float error[HVS_BATCH];
-    uint16_t rows[QUALITY_NB_INPUTS][8][HVS_TILE_WIDTH * 8];
+    HvsRow rows[QUALITY_NB_INPUTS][8];
+    float weights[PSNR_HVS_NB_WEIGHTS];
 } HvsScratch;
 
-/** Spreads one row of a batch of blocks over the lanes. */
-static av_always_inline void hvs_spread(int values[8][HVS_BATCH], const uint16_t *row)
+/** Spreads a batch of blocks over the lanes, by way of half rows, which take few shuffles. */
+static av_always_inline void hvs_spread(HvsBatch *batch, HvsRow *rows, int first)
 {
-    uint32_t pairs[HVS_BATCH][4];
+    for (int half = 0; half < 16; half++) {
+        const uint16_t *samples = &rows[half / 2][first + half % 2 * 4];
 
-    for (ptrdiff_t b = 0; b < HVS_BATCH; b++)
-        memcpy(pairs[b], row + b * PSNR_HVS_STEP, sizeof(pairs[b]));
-    INDEPENDENT
-    for (int b = 0; b < HVS_BATCH; b++) {
-        Q_UNROLL
-        for (int k = 0; k < 8; k += 2) {
-            values[k][b]     = (int)FIRST(pairs[b][k / 2]);
-            values[k + 1][b] = (int)SECOND(pairs[b][k / 2]);
+        for (int b = 0; b < HVS_BATCH; b++)
+            memcpy(batch->halves[half][b], samples + b * PSNR_HVS_STEP,
+                   sizeof(batch->halves[half][b]));
+    }
+    for (int half = 0; half < 16; half++) {
+        int (*values)[HVS_BATCH] = &batch->values[half / 2][half % 2 * 4];
+
+        VECTORIZE
+        for (int b = 0; b < HVS_BATCH; b++) {
+            Q_UNROLL
+            for (int k = 0; k < 2; k++) {
+                values[2 * k][b]     = (int)FIRST(batch->halves[half][b][k]);
+                values[2 * k + 1][b] = (int)SECOND(batch->halves[half][b][k]);
+            }
         }
     }
 }
 
 static av_always_inline void hvs_transform_column(HvsBatch *batch, int column, int wide)
 {
-    INDEPENDENT
-    for (int b = 0; b < HVS_BATCH; b++) {
+    VECTORIZE_TWO for (int b = 0; b < HVS_BATCH; b++)
+    {
         uint32_t squares = 0;
         int z[8];
 
@@ -96,8 +104,8 @@ static av_always_inline void hvs_transform_column(HvsBatch *batch, int column, i
 static av_always_inline void hvs_transform_row(HvsBatch *batch, int row, const float *weights,
                                                int wide)
 {
-    INDEPENDENT
-    for (int b = 0; b < HVS_BATCH; b++) {
+    VECTORIZE_TWO for (int b = 0; b < HVS_BATCH; b++)
+    {
         float energy = 0.0f;
         int z[8];
 
@@ -124,7 +132,8 @@ static av_always_inline void hvs_transform(HvsBatch *batch, const float *weights
     for (int row = 0; row < 8; row++)
         hvs_transform_row(batch, row, weights, wide);
 
-    for (int b = 0; b < HVS_BATCH; b++) {
+    VECTORIZE_TWO for (int b = 0; b < HVS_BATCH; b++)
+    {
         const int quadrants[4] = { batch->quadrants[0][b], batch->quadrants[1][b],
                                    batch->quadrants[2][b], batch->quadrants[3][b] };
 
@@ -138,7 +147,7 @@ static void hvs_compare(HvsScratch *s, const float *weights)
 
     memset(s->error, 0, sizeof(s->error));
     for (int row = 0; row < 8; row++) {
-        INDEPENDENT
+        VECTORIZE
         for (int b = 0; b < HVS_BATCH; b++) {
             const float mask = FFMAX(x->mask[b], y->mask[b]);
             float error      = 0.0f;
@@ -158,14 +167,13 @@ static void hvs_batch(const CpuPass *pass, HvsScratch *s, int first, int count, 
     for (int input = 0; input < QUALITY_NB_INPUTS; input++) {
         HvsBatch *batch = &s->batches[input];
 
-        for (int row = 0; row < 8; row++)
-            hvs_spread(batch->values[row], &s->rows[input][row][first * PSNR_HVS_STEP]);
+        hvs_spread(batch, s->rows[input], first * PSNR_HVS_STEP);
         if (pass->setup->depth > PSNR_HVS_NARROW_DEPTH)
-            hvs_transform(batch, pass->constants, 1);
+            hvs_transform(batch, s->weights, 1);
         else
-            hvs_transform(batch, pass->constants, 0);
+            hvs_transform(batch, s->weights, 0);
     }
-    hvs_compare(s, pass->constants);
+    hvs_compare(s, s->weights);
 
     for (int b = 0; b < count; b++) {
         sums[PSNR_HVS_SUM_HIGH] += psnr_hvs_error_high(s->error[b]);
@@ -177,6 +185,7 @@ static void hvs_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *
 {
     HvsScratch *s = scratch;
 
+    ff_quality_psnr_hvs_weights(s->weights, pass->index);
     /* Spare lanes must not overflow either. */
     if (tile.width % HVS_BATCH)
         memset(s->rows, 0, sizeof(s->rows));
@@ -203,12 +212,9 @@ static av_cold int hvs_plan(CpuPlan *plan)
             .tile_height  = HVS_TILE_HEIGHT,
             .metric       = QUALITY_PSNR_HVS,
             .first_sum    = plane * PSNR_HVS_NB_SUMS,
-            .constants    = av_malloc_array(PSNR_HVS_NB_WEIGHTS, sizeof(float)),
+            .index        = plane,
         };
 
-        if (!pass.constants)
-            return AVERROR(ENOMEM);
-        ff_quality_psnr_hvs_weights(pass.constants, plane);
         ff_quality_cpu_add_pass(plan, &pass, plan->scored[plane]);
     }
     return 0;

@@ -87,7 +87,7 @@ static void resample_vertical(ResampleScratch *s, const QualityAxis *axis, CpuTi
             const uint16_t *source = s->source[axis->first[y] - axis->first[tile.y] + k];
             const int weight       = weights[k];
 
-            INDEPENDENT
+            VECTORIZE
             for (int i = 0; i < count; i++)
                 s->sums[i] += weight * source[i];
         }
@@ -99,16 +99,20 @@ static void resample_vertical(ResampleScratch *s, const QualityAxis *axis, CpuTi
 static void resample_horizontal(ResampleScratch *s, const QualityAxis *axis, CpuTile tile,
                                 int depth)
 {
-    for (int x = tile.x; x < tile.x + tile.width; x++) {
-        const int32_t *weights         = axis->weights + (ptrdiff_t)x * axis->taps;
-        const int first                = axis->first[x] - axis->first[tile.x];
-        int sums[RESAMPLE_TILE_HEIGHT] = { 0 };
+    for (int x = 0; x < tile.width; x++) {
+        const int32_t *weights = axis->weights + (ptrdiff_t)(tile.x + x) * axis->taps;
+        const int first        = axis->first[tile.x + x] - axis->first[tile.x];
+        Lanes sums[RESAMPLE_TILE_HEIGHT / LANES] = { 0 };
 
-        for (int k = 0; k < axis->taps; k++)
-            for (int row = 0; row < RESAMPLE_TILE_HEIGHT; row++)
-                sums[row] += weights[k] * s->middle[first + k][row];
+        for (int k = 0; k < axis->taps; k++) {
+            Q_UNROLL
+            for (int row = 0; row < RESAMPLE_TILE_HEIGHT; row += LANES)
+                sums[row / LANES] += load_lanes(&s->middle[first + k][row]) * (uint32_t)weights[k];
+        }
+        memcpy(s->sums, sums, sizeof(sums));
+        VECTORIZE
         for (int row = 0; row < RESAMPLE_TILE_HEIGHT; row++)
-            s->results[x - tile.x][row] = resample_round_horizontal(sums[row], depth);
+            s->results[x][row] = resample_round_horizontal(s->sums[row], depth);
     }
 }
 

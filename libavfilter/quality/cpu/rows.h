@@ -69,7 +69,7 @@ static av_always_inline const void *locate_row(const CpuPlane *plane, int size, 
 static av_always_inline void read_bytes(uint16_t *restrict values, const uint8_t *restrict row,
                                         ptrdiff_t step, int count)
 {
-    INDEPENDENT
+    VECTORIZE_WORDS
     for (int i = 0; i < count; i++)
         values[i] = row[i * step];
 }
@@ -80,7 +80,7 @@ static av_always_inline void read_words(uint16_t *restrict values, const uint16_
     const int shift    = plane->shift & 15;
     const uint16_t max = (1 << plane->depth) - 1;
 
-    INDEPENDENT
+    VECTORIZE_WORDS
     for (int i = 0; i < count; i++) {
         const uint16_t v = row[i * step] >> shift;
 
@@ -89,7 +89,7 @@ static av_always_inline void read_words(uint16_t *restrict values, const uint16_
 }
 
 /** Reads count samples from (x, y) on, all inside the plane. */
-static void read_row(uint16_t *values, const CpuPlane *plane, int x, int y, int count)
+static av_noinline void read_row(uint16_t *values, const CpuPlane *plane, int x, int y, int count)
 {
     const int size  = ff_quality_sample_size(plane->depth);
     const void *row = locate_row(plane, size * plane->step, x, y, count);
@@ -104,31 +104,35 @@ static void read_row(uint16_t *values, const CpuPlane *plane, int x, int y, int 
         read_words(values, row, 2, count, plane);
 }
 
-static av_always_inline void read_any(void *values, int size, const CpuPlane *plane, int x, int y,
-                                      int count)
+/** Fills the values from begin to end, which lie outside a row, with their mirror images. */
+static av_always_inline void fill_mirrored(uint8_t *values, int size, int begin, int end, int x,
+                                           int width, enum Mirror rule)
 {
-    if (size == sizeof(float))
-        memcpy(values, locate_row(plane, size, x, y, count), count * sizeof(float));
-    else
-        read_row(values, plane, x, y, count);
+    for (int i = begin; i < end; i++)
+        memcpy(values + i * size, values + (mirror(rule, x + i, width) - x) * size, size);
 }
 
 /**
- * Reads count values of the given size, floats or 16-bit, from (x, y) on. Those outside
- * the plane are mirror images, whose originals must be among the values read.
+ * Reads count values from (x, y) on, as floats or 16-bit integers. Those outside the plane
+ * are mirror images, whose originals must be among the values read.
  */
-static av_always_inline void read_mirrored(void *values, int size, const CpuPlane *plane, int x,
-                                           int y, int count, enum Mirror rule)
+static av_noinline void read_mirrored(void *values, const CpuPlane *plane, int x, int y, int count,
+                                      enum Mirror rule)
 {
     const int begin = FFMAX(-x, 0);
     const int end   = FFMIN(count, plane->width - x);
-    uint8_t *bytes  = values;
 
-    read_any(bytes + (ptrdiff_t)begin * size, size, plane, x + begin,
-             mirror(rule, y, plane->height), end - begin);
-    for (int i = begin ? 0 : end; i < count; i = i + 1 == begin ? end : i + 1)
-        memcpy(bytes + (ptrdiff_t)i * size,
-               bytes + (ptrdiff_t)(mirror(rule, x + i, plane->width) - x) * size, size);
+    y = mirror(rule, y, plane->height);
+    if (plane->depth == CPU_FLOAT_DEPTH) {
+        memcpy((float *)values + begin, locate_row(plane, sizeof(float), x + begin, y, end - begin),
+               (end - begin) * sizeof(float));
+        fill_mirrored(values, sizeof(float), 0, begin, x, plane->width, rule);
+        fill_mirrored(values, sizeof(float), end, count, x, plane->width, rule);
+    } else {
+        read_row((uint16_t *)values + begin, plane, x + begin, y, end - begin);
+        fill_mirrored(values, sizeof(uint16_t), 0, begin, x, plane->width, rule);
+        fill_mirrored(values, sizeof(uint16_t), end, count, x, plane->width, rule);
+    }
 }
 
 #endif /* AVFILTER_QUALITY_CPU_ROWS_H */

@@ -19,7 +19,7 @@
 /**
  * @file
  * All that the CPU code knows about instruction sets. Most of it is plain loops
- * that the compiler vectorises; only VIF's filters need the vector type.
+ * that the compiler vectorises; some integer filters use the vector type.
  */
 
 #ifndef AVFILTER_QUALITY_CPU_SIMD_H
@@ -36,32 +36,43 @@
 /** The 32-bit lanes of the widest vector, to which rows are padded. */
 #define MAX_LANES 16
 
+/* ADD_DOT is add_dot(), for which compilers do not find the instruction. */
 #if !defined(__GNUC__)
 #define LANES 1
-#elif defined(__AVX512BW__)
+#elif defined(__AVX512VNNI__)
 #include <immintrin.h>
-#define LANES            16
-#define NATIVE_DOT(a, b) _mm512_madd_epi16((__m512i)(a), (__m512i)(b))
+#define LANES              16
+#define ADD_DOT(sum, a, b) (Lanes) _mm512_dpwssd_epi32((__m512i)(sum), (__m512i)(a), (__m512i)(b))
 #elif defined(__AVX2__)
 #include <immintrin.h>
-#define LANES            8
-#define NATIVE_DOT(a, b) _mm256_madd_epi16((__m256i)(a), (__m256i)(b))
+#define LANES              8
+#define ADD_DOT(sum, a, b) ((sum) + (Lanes)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
 #elif defined(__SSE2__)
 #include <emmintrin.h>
-#define LANES            4
-#define NATIVE_DOT(a, b) _mm_madd_epi16((__m128i)(a), (__m128i)(b))
+#define LANES              4
+#define ADD_DOT(sum, a, b) ((sum) + (Lanes)_mm_madd_epi16((__m128i)(a), (__m128i)(b)))
 #else
 #define LANES 4
 #endif
 
-/** Precedes a loop in which no iteration reads what another writes. */
+/*
+ * These precede a loop in which no iteration reads what another writes. Left to itself, clang
+ * narrows the vectors of a loop that has a 64-bit step. Two vectors at a time hide the latency
+ * of a long chain of steps.
+ */
+#define VECTORIZE       VECTORIZE_BY(LANES, 1)
+#define VECTORIZE_TWO   VECTORIZE_BY(LANES, 2)
+#define VECTORIZE_WORDS VECTORIZE_BY(2 * LANES, 1)
+
 #if defined(__clang__)
-#define INDEPENDENT                                                                                \
-    _Pragma("clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)")
+#define PRAGMA(text) _Pragma(AV_STRINGIFY(text))
+#define VECTORIZE_BY(width, vectors)                                                               \
+    PRAGMA(clang loop vectorize(assume_safety) vectorize_width(width) interleave_count(vectors)    \
+               unroll(disable))
 #elif defined(__GNUC__)
-#define INDEPENDENT _Pragma("GCC ivdep")
+#define VECTORIZE_BY(width, vectors) _Pragma("GCC ivdep")
 #else
-#define INDEPENDENT
+#define VECTORIZE_BY(width, vectors)
 #endif
 
 #if defined(__GNUC__)
@@ -99,14 +110,17 @@ static av_always_inline Lanes fill_lanes(uint32_t v)
     return (Lanes){ 0 } + v;
 }
 
-/** The dot product of each pair with a pair of weights, all signed. */
-static av_always_inline Lanes dot_pairs(Lanes pairs, uint32_t weights)
+/** Adds the dot product of each pair with a pair of weights, all signed. */
+static av_always_inline Lanes add_dot(Lanes sum, Lanes pairs, uint32_t weights)
 {
-#ifdef NATIVE_DOT
-    return (Lanes)NATIVE_DOT(pairs, fill_lanes(weights));
+#if defined(__AVX512VNNI__) && !defined(NOASM)
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(pairs), "v"(fill_lanes(weights)));
+    return sum;
+#elif defined(ADD_DOT)
+    return ADD_DOT(sum, pairs, fill_lanes(weights));
 #else
-    return (Lanes)(((SignedLanes)(pairs << 16) >> 16) * (int16_t)weights +
-                   ((SignedLanes)pairs >> 16) * (int16_t)(weights >> 16));
+    return sum + (Lanes)((SignedLanes)(pairs << 16) >> 16) * (uint32_t)(int16_t)weights +
+           (Lanes)((SignedLanes)pairs >> 16) * (uint32_t)(int16_t)(weights >> 16);
 #endif
 }
 

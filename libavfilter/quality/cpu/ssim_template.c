@@ -80,9 +80,9 @@ static void ssim_read(SsimScratch *s, float *row, const CpuPlane *plane, CpuTile
     const int x = tile.x - SSIM_RADIUS, count = tile.width + 2 * SSIM_RADIUS;
 
     if (plane->depth == CPU_FLOAT_DEPTH) {
-        read_mirrored(s->floats, sizeof(float), plane, x, y, count, MIRROR_REPEAT_EDGE);
-        INDEPENDENT
-        for (int i = 0; i < length; i++) {
+        read_mirrored(s->floats, plane, x, y, count, MIRROR_REPEAT_EDGE);
+        VECTORIZE
+        for (ptrdiff_t i = 0; i < length; i++) {
             Q_UNROLL
             for (int phase = 0; phase < SSIM_PHASES; phase++)
                 row[ssim_at(phase) + i] = s->floats[SSIM_PHASES * i + phase];
@@ -90,9 +90,9 @@ static void ssim_read(SsimScratch *s, float *row, const CpuPlane *plane, CpuTile
     } else {
         const float scale = ssim_sample_scale(plane->depth);
 
-        read_mirrored(s->integers, sizeof(uint16_t), plane, x, y, count, MIRROR_REPEAT_EDGE);
-        INDEPENDENT
-        for (int i = 0; i < length; i++) {
+        read_mirrored(s->integers, plane, x, y, count, MIRROR_REPEAT_EDGE);
+        VECTORIZE
+        for (ptrdiff_t i = 0; i < length; i++) {
             Q_UNROLL
             for (int phase = 0; phase < SSIM_PHASES; phase += 2) {
                 uint32_t pair;
@@ -105,27 +105,47 @@ static void ssim_read(SsimScratch *s, float *row, const CpuPlane *plane, CpuTile
     }
 }
 
+/**
+ * SSIM_WINDOW at four neighbouring places. Going tap by tap keeps the processor
+ * from waiting on one chain of additions.
+ */
+static av_always_inline void ssim_windows(float *out, ptrdiff_t stride, const float v[SSIM_REACH])
+{
+    float sums[SSIM_PHASES];
+
+    Q_UNROLL
+    for (int k = 0; k < SSIM_PHASES; k++)
+        sums[k] = SSIM_WINDOW_TAP(v, SSIM_RADIUS + k, SSIM_RADIUS);
+    Q_UNROLL
+    for (int tap = SSIM_RADIUS - 1; tap > 0; tap--) {
+        Q_UNROLL
+        for (int k = 0; k < SSIM_PHASES; k++)
+            sums[k] += SSIM_WINDOW_TAP(v, SSIM_RADIUS + k, tap);
+    }
+    Q_UNROLL
+    for (int k = 0; k < SSIM_PHASES; k++)
+        out[k * stride] = sums[k] + ssim_window[0] * v[SSIM_RADIUS + k];
+}
+
 /** Filters a, or its product with b, into four rows. */
 static av_always_inline void ssim_vertical(SsimRow *out, SsimRow *a, SsimRow *b, int product,
                                            int length)
 {
     for (int phase = 0; phase < SSIM_PHASES; phase++) {
-        INDEPENDENT
-        for (int n = 0; n < length; n++) {
-            const int i = phase * SSIM_SPAN + n;
+        VECTORIZE
+        for (ptrdiff_t n = 0; n < length; n++) {
+            const ptrdiff_t i = phase * SSIM_SPAN + n;
             float v[SSIM_REACH];
 
             Q_UNROLL
             for (int k = 0; k < SSIM_REACH; k++)
                 v[k] = product ? a[k][i] * b[k][i] : a[k][i];
-            Q_UNROLL
-            for (int k = 0; k < SSIM_PHASES; k++)
-                out[k][i] = SSIM_WINDOW(v, SSIM_RADIUS + k);
+            ssim_windows((float *)out + i, SSIM_PHASES * SSIM_SPAN, v);
         }
     }
 }
 
-static av_always_inline void ssim_load_across(float v[SSIM_REACH], const float *row, int i)
+static av_always_inline void ssim_load_across(float v[SSIM_REACH], const float *row, ptrdiff_t i)
 {
     Q_UNROLL
     for (int k = 0; k < SSIM_REACH; k++)
@@ -134,14 +154,12 @@ static av_always_inline void ssim_load_across(float v[SSIM_REACH], const float *
 
 static av_always_inline void ssim_horizontal(float *out, const float *row, int length)
 {
-    INDEPENDENT
-    for (int i = 0; i < length; i++) {
+    VECTORIZE
+    for (ptrdiff_t i = 0; i < length; i++) {
         float v[SSIM_REACH];
 
         ssim_load_across(v, row, i);
-        Q_UNROLL
-        for (int k = 0; k < SSIM_PHASES; k++)
-            out[ssim_at(k) + i] = SSIM_WINDOW(v, SSIM_RADIUS + k);
+        ssim_windows(out + i, SSIM_SPAN, v);
     }
 }
 
@@ -155,9 +173,9 @@ static av_always_inline int ssim_needs(enum SsimKind kind, int sum)
 static av_always_inline void ssim_add_losses(SsimScratch *s, int length, enum SsimKind kind)
 {
     for (int phase = 0; phase < SSIM_PHASES; phase++) {
-        INDEPENDENT
-        for (int n = 0; n < length; n++) {
-            const int i         = phase * SSIM_SPAN + n;
+        VECTORIZE for (ptrdiff_t n = 0; n < length; n++)
+        {
+            const ptrdiff_t i   = phase * SSIM_SPAN + n;
             const SsimLoss loss = ssim_loss(s->means[0][i], s->means[1][i], s->means[2][i],
                                             s->means[3][i], s->means[4][i]);
 
@@ -228,9 +246,9 @@ static void ssim_reduce(const CpuPass *pass, SsimScratch *s, int input, CpuTile 
     SsimRow *rows    = s->vertical[0];
 
     for (int phase = 0; phase < SSIM_PHASES; phase++) {
-        INDEPENDENT
-        for (int n = 0; n < length; n++) {
-            const int i = phase * SSIM_SPAN + n;
+        VECTORIZE
+        for (ptrdiff_t n = 0; n < length; n++) {
+            const ptrdiff_t i = phase * SSIM_SPAN + n;
             float v[SSIM_REACH];
 
             Q_UNROLL
@@ -243,8 +261,8 @@ static void ssim_reduce(const CpuPass *pass, SsimScratch *s, int input, CpuTile 
     for (int k = 0; k < FFMIN(tile.height - offset, SSIM_PHASES); k += 2) {
         float *out = output_row(pass, input, (tile.y + offset + k) / 2);
 
-        INDEPENDENT
-        for (int i = 0; i < length; i++) {
+        VECTORIZE
+        for (ptrdiff_t i = 0; i < length; i++) {
             float v[SSIM_REACH];
 
             ssim_load_across(v, rows[k], i);
@@ -294,9 +312,8 @@ static void ssim_box_tile(const CpuPass *pass, CpuTile tile, void *scratch, int6
 
             memset(s->columns, 0, count * sizeof(*s->columns));
             for (int k = 0; k < factor; k++) {
-                read_mirrored(s->samples, sizeof(uint16_t), pass->in[input],
-                              ssim_box_start(tile.x - 1, factor), ssim_box_start(y, factor) + k,
-                              count, MIRROR_REPEAT_EDGE);
+                read_mirrored(s->samples, pass->in[input], ssim_box_start(tile.x - 1, factor),
+                              ssim_box_start(y, factor) + k, count, MIRROR_REPEAT_EDGE);
                 for (int i = 0; i < count; i++)
                     s->columns[i] += s->samples[i];
             }

@@ -27,7 +27,8 @@
 #include "ssim_template.c"
 #include "vif_template.c"
 
-const CpuVariant CPU_VARIANT = {
+const CpuVariant AV_JOIN(ff_quality_cpu_, CPU_VARIANT) = {
+    .name                      = AV_STRINGIFY(CPU_VARIANT),
     .resample                  = resample_plan,
     .metrics[QUALITY_PSNR_HVS] = hvs_plan,
     .metrics[QUALITY_VIF]      = vif_plan,

@@ -26,14 +26,12 @@
  * samples take 32 bits and are filtered in halves, which is exact.
  */
 
-#include "libavutil/error.h"
-#include "libavutil/mem.h"
-
 #include "libavfilter/quality/vif.h"
 #include "libavfilter/quality/vif_math.h"
 
 #include "pass.h"
 #include "rows.h"
+#include "vif_log.h"
 
 #define VIF_TILE_WIDTH  480
 #define VIF_TILE_HEIGHT 64
@@ -62,17 +60,16 @@ typedef uint16_t VifRow[2 * VIF_SPAN];
 
 typedef struct VifScratch {
     uint16_t samples[2][2 * VIF_SPAN];
-    VifRowPair ring[VIF_PAIRS(0)][VIF_NB_TERMS];
+    struct {
+        VifRowPair terms[VIF_NB_TERMS];
+        uint8_t skew[5 * CACHE_LINE]; ///< or all taps would fall in one set of the cache
+    } ring[VIF_PAIRS(0)];
     VifRow vertical[2][VIF_NB_TERMS];
     /** Of x, y, xx, yy and xy: the even columns, then the odd ones. */
     uint32_t means[5][VIF_TILE_WIDTH];
-    int log_indices[3][VIF_TILE_WIDTH];
+    uint32_t sent[VIF_TILE_WIDTH], received[VIF_TILE_WIDTH], noise[VIF_TILE_WIDTH];
+    uint32_t flat_variance[VIF_TILE_WIDTH];
 } VifScratch;
-
-typedef struct VifConstants {
-    VifGainLimit limit;
-    const uint16_t *logs;
-} VifConstants;
 
 /** Two rows or columns of filter outputs. */
 typedef struct VifSums {
@@ -96,7 +93,7 @@ static av_always_inline Lanes vif_add_pairs(Lanes sum, Lanes pairs, int scale, i
 {
     const uint32_t weights = PAIR(vif_tap(scale, offset), vif_tap(scale, offset + 1));
 
-    return weights ? sum + dot_pairs(pairs, weights) : sum;
+    return weights ? add_dot(sum, pairs, weights) : sum;
 }
 
 /**
@@ -150,8 +147,8 @@ static av_always_inline void vif_read(VifScratch *s, VifRowPair *terms, const Cp
         const CpuPlane *plane = pass->in[term == VIF_X ? QUALITY_REFERENCE : QUALITY_DISTORTED];
 
         for (int row = 0; row < 2; row++)
-            read_mirrored(s->samples[row], sizeof(uint16_t), plane, tile.x - 2 * VIF_MARGIN(scale),
-                          y + row, width, MIRROR_SKIP_EDGE);
+            read_mirrored(s->samples[row], plane, tile.x - 2 * VIF_MARGIN(scale), y + row, width,
+                          MIRROR_SKIP_EDGE);
         for (int i = 0; i < count; i += 2 * LANES) {
             const Lanes upper = load_lanes(&s->samples[0][i]),
                         lower = load_lanes(&s->samples[1][i]);
@@ -162,8 +159,8 @@ static av_always_inline void vif_read(VifScratch *s, VifRowPair *terms, const Cp
     }
 
     for (int parity = 0; parity < 2; parity++) {
-        INDEPENDENT
-        for (int i = 0; i < count; i++) {
+        VECTORIZE_WORDS for (int i = 0; i < count; i++)
+        {
             const uint16_t a = terms[VIF_X][parity][i] ^ VIF_BIAS;
             const uint16_t b = terms[VIF_Y][parity][i] ^ VIF_BIAS;
 
@@ -287,9 +284,7 @@ static av_always_inline void vif_reduce(VifScratch *s, const CpuPass *pass, CpuT
         uint16_t *out =
             output_row(pass, term == VIF_X ? QUALITY_REFERENCE : QUALITY_DISTORTED, y / 2);
 
-        INDEPENDENT
-        for (int i = 0; i < count; i++)
-            out[tile.x / 2 + i] = s->means[term][i];
+        VECTORIZE_WORDS for (int i = 0; i < count; i++) out[tile.x / 2 + i] = s->means[term][i];
     }
 }
 
@@ -301,35 +296,33 @@ static void vif_clear_means(VifScratch *s, int begin, int end, int64_t *sums)
     sums[VIF_SUM_FLAT_COUNT] -= end - begin;
 }
 
-static av_noinline void vif_score_row(VifScratch *s, const VifConstants *constants, int width,
-                                      int64_t *sums)
+static av_noinline void vif_score_row(VifScratch *s, VifGainLimit limit, int width, int64_t *sums)
 {
-    const VifGainLimit limit = constants->limit;
-    const uint16_t *logs     = constants->logs;
-    const int half           = whole_vectors((width + 1) / 2);
+    const int half     = whole_vectors((width + 1) / 2);
     uint32_t flat_high = 0, flat_low = 0, flat_count = 0;
     int numerator = 0, denominator = 0;
 
     vif_clear_means(s, (width + 1) / 2, half, sums);
     vif_clear_means(s, half + width / 2, 2 * half, sums);
 
-    INDEPENDENT
+    VECTORIZE_TWO
     for (int i = 0; i < 2 * half; i++) {
         const VifPixel pixel = vif_pixel(s->means[0][i], s->means[1][i], s->means[2][i],
                                          s->means[3][i], s->means[4][i], limit);
 
-        s->log_indices[0][i]  = vif_log_index(pixel.received);
-        s->log_indices[1][i]  = vif_log_index(pixel.noise);
-        s->log_indices[2][i]  = vif_log_index(pixel.sent);
-        numerator            += vif_log(pixel.received, 0) - vif_log(pixel.noise, 0);
-        denominator          += vif_log(pixel.sent, 0) - VIF_LOG_NOISE;
-        flat_high            += pixel.flat_variance >> 16;
-        flat_low             += pixel.flat_variance & 0xffff;
-        flat_count           += pixel.flat_count;
+        s->sent[i]           = pixel.sent;
+        s->received[i]       = pixel.received;
+        s->noise[i]          = pixel.noise;
+        s->flat_variance[i]  = pixel.flat_variance;
+        flat_count          += pixel.flat_count;
     }
+    /* In one loop with the above, the chains of dependent steps would be too long to overlap. */
+    VECTORIZE_TWO
     for (int i = 0; i < 2 * half; i++) {
-        numerator   += logs[s->log_indices[0][i]] - logs[s->log_indices[1][i]];
-        denominator += logs[s->log_indices[2][i]];
+        numerator   += vif_computed_log(s->received[i]) - vif_computed_log(s->noise[i]);
+        denominator += vif_computed_log(s->sent[i]) - VIF_LOG_NOISE;
+        flat_high   += s->flat_variance[i] >> 16;
+        flat_low    += s->flat_variance[i] & 0xffff;
     }
 
     sums[VIF_SUM_NUMERATOR]     += numerator;
@@ -341,20 +334,21 @@ static av_noinline void vif_score_row(VifScratch *s, const VifConstants *constan
 static av_always_inline void vif_scale_tile(const CpuPass *pass, CpuTile tile, VifScratch *s,
                                             int64_t *sums, int scale, int deep)
 {
-    const int depth = scale ? 16 : deep ? pass->setup->depth : 8;
-    const int count = tile.width + 4 * VIF_MARGIN(scale);
-    const int end   = tile.y + tile.height;
+    const int depth          = scale ? 16 : deep ? pass->setup->depth : 8;
+    const int count          = tile.width + 4 * VIF_MARGIN(scale);
+    const int end            = tile.y + tile.height;
+    const VifGainLimit limit = ff_quality_vif_gain_limit(pass->setup);
 
     /* y is the first row of the pair in the middle of the window. */
     for (int n = 0, y = tile.y - 4 * VIF_MARGIN(scale); y < end; n++, y += 2) {
         const uint16_t *window[VIF_PAIRS(0)];
 
-        vif_read(s, s->ring[n % VIF_PAIRS(scale)], pass, tile, y + 2 * VIF_MARGIN(scale), scale,
-                 deep);
+        vif_read(s, s->ring[n % VIF_PAIRS(scale)].terms, pass, tile, y + 2 * VIF_MARGIN(scale),
+                 scale, deep);
         if (y < tile.y)
             continue;
         for (int k = 0; k < VIF_PAIRS(scale); k++)
-            window[k] = (const uint16_t *)s->ring[(n + 1 + k) % VIF_PAIRS(scale)];
+            window[k] = (const uint16_t *)s->ring[(n + 1 + k) % VIF_PAIRS(scale)].terms;
 
         if (scale < VIF_SCALES - 1 && y + 1 < end)
             vif_reduce(s, pass, tile, y, window, scale, depth);
@@ -362,7 +356,7 @@ static av_always_inline void vif_scale_tile(const CpuPass *pass, CpuTile tile, V
         vif_vertical_products(s, window, count, scale, depth, deep);
         for (int row = 0; row < FFMIN(end - y, 2); row++) {
             vif_horizontal(s, row, whole_vectors((tile.width + 1) / 2), scale);
-            vif_score_row(s, pass->constants, tile.width, sums);
+            vif_score_row(s, limit, tile.width, sums);
         }
     }
 }
@@ -383,10 +377,6 @@ static void vif_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *
 
 static av_cold int vif_plan(CpuPlan *plan)
 {
-    const VifConstants constants = {
-        .limit = ff_quality_vif_gain_limit(plan->setup),
-        .logs  = ff_quality_vif_log_table(),
-    };
     const CpuPlane *planes[] = { plan->scored[0][0], plan->scored[0][1] };
     int ret                  = 0;
 
@@ -401,12 +391,9 @@ static av_cold int vif_plan(CpuPlan *plan)
             .metric       = QUALITY_VIF,
             .first_sum    = scale * VIF_NB_SUMS,
             .index        = scale,
-            .constants    = av_memdup(&constants, sizeof(constants)),
         };
         CpuPass *added = ff_quality_cpu_add_pass(plan, &pass, planes);
 
-        if (!pass.constants)
-            return AVERROR(ENOMEM);
         if (scale < VIF_SCALES - 1)
             ret = ff_quality_cpu_add_outputs(added, pass.width / 2, pass.height / 2, 16, planes);
     }
