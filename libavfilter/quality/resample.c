@@ -19,7 +19,8 @@
 /**
  * @file
  * Designs the resampling filters. libswscale keeps its coefficients private, so these are the
- * same curves, evaluated in integers to give equal weights on every platform.
+ * same curves, evaluated in integers to give equal weights on every platform. They also share
+ * its rounded step and its trimmed tails, each of which can move PSNR-HVS by 0.2 dB.
  */
 
 #include "libavutil/avassert.h"
@@ -34,6 +35,13 @@
 #define ONE        (INT64_C(1) << 30)
 #define PI_SQUARED INT64_C(10597407032)
 
+/** The leading taps are dropped while their magnitudes add up to no more than this. */
+#define NEGLIGIBLE (ONE / 500)
+
+/* Positions count in units of 1 / SAMPLE of a source sample. The step has fewer bits. */
+#define STEP_BITS 16
+#define SAMPLE    (INT64_C(8) << STEP_BITS)
+
 #define LANCZOS_RADIUS 5
 
 typedef struct Curve {
@@ -47,7 +55,7 @@ typedef struct Grid {
     int luma_size;
     int size;
     int log2_pitch; ///< luma samples from one sample to the next
-    int origin;     ///< half luma samples from the edge to the first sample
+    int origin;     ///< from the edge to the first sample, in eighths of the pitch
 } Grid;
 
 static int64_t bilinear(int64_t x)
@@ -110,16 +118,13 @@ static void normalize(int32_t *weights, const int64_t *raw, int taps, int bits)
 
 static int design_axis(QualityAxis *axis, Grid source, Grid target, const Curve *curve, int bits)
 {
-    /* Positions count in 1 / (2 * the product of the luma sizes) of the picture's side. */
-    const int64_t source_pitch = (int64_t)target.luma_size << (source.log2_pitch + 1);
-    const int64_t target_pitch = (int64_t)source.luma_size << (target.log2_pitch + 1);
-    const int64_t origin =
-        (int64_t)target.origin * source.luma_size - (int64_t)source.origin * target.luma_size;
+    const int64_t step   = 8 * av_rescale(source.size, 1 << STEP_BITS, target.size);
+    const int64_t origin = (target.origin * step - source.origin * SAMPLE) / 8;
     /* A reduction widens the curve, against aliasing. */
-    const int64_t unit  = FFMAX(source_pitch, target_pitch);
+    const int64_t unit  = FFMAX(step, SAMPLE);
     const int64_t reach = curve->radius * unit;
-    const int copies    = source_pitch == target_pitch && !origin;
-    const int span      = copies ? 1 : (int)av_rescale_rnd(reach, 2, source_pitch, AV_ROUND_UP);
+    const int copies    = step == SAMPLE && !origin;
+    const int span      = copies ? 1 : (int)av_rescale_rnd(reach, 2, SAMPLE, AV_ROUND_UP);
 
     av_assert0(span <= QUALITY_MAX_TAPS);
     axis->size    = target.luma_size >> target.log2_pitch;
@@ -130,18 +135,20 @@ static int design_axis(QualityAxis *axis, Grid source, Grid target, const Curve 
         return AVERROR(ENOMEM);
 
     for (int i = 0; i < axis->size; i++) {
-        const int64_t centre = origin + i * target_pitch;
-        const int start      = copies ? i : (int)divide_down(centre - reach, source_pitch) + 1;
+        const int64_t centre          = origin + i * step;
+        const int start               = copies ? i : (int)divide_down(centre - reach, SAMPLE) + 1;
         int64_t raw[QUALITY_MAX_TAPS] = { 0 };
+        int64_t magnitude             = 0;
 
         axis->first[i] = av_clip(start, 0, source.size - axis->taps);
         for (int j = start; j < start + span; j++) {
-            const int64_t distance = FFABS(j * source_pitch - centre);
+            const int64_t distance = FFABS(j * SAMPLE - centre);
+            const int64_t weight   = distance < reach ? curve->at(distance * ONE / unit) : 0;
 
+            magnitude += FFABS(weight);
             /* The edge sample stands for those beyond it. */
-            if (distance < reach)
-                raw[av_clip(j, 0, source.size - 1) - axis->first[i]] +=
-                    curve->at(distance * ONE / unit);
+            if (magnitude > NEGLIGIBLE)
+                raw[av_clip(j, 0, source.size - 1) - axis->first[i]] += weight;
         }
         normalize(axis->weights + (ptrdiff_t)i * axis->taps, raw, axis->taps, bits);
     }
@@ -166,7 +173,9 @@ static enum AVChromaLocation siting(const QualityLayout *layout, const QualityLa
 /** position runs from 0, on the first luma sample covered, to 256, on the last. */
 static Grid make_grid(int luma_size, int size, int log2_pitch, int position)
 {
-    return (Grid){ luma_size, size, log2_pitch, 1 + position / 128 * ((1 << log2_pitch) - 1) };
+    const int half_luma_samples = 1 + position / 128 * ((1 << log2_pitch) - 1);
+
+    return (Grid){ luma_size, size, log2_pitch, half_luma_samples * 4 >> log2_pitch };
 }
 
 static void locate(Grid *columns, Grid *rows, const QualityLayout *layout,

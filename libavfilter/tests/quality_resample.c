@@ -36,7 +36,7 @@
 #define SEED  1
 #define CASES 600
 /** Of all the seeded filters. They must be the same on every platform, or so would scores differ. */
-#define CHECKSUM 0xf1945948u
+#define CHECKSUM 0x881d181du
 
 /** How far across and down between its luma samples a chroma sample lies. */
 static const double sitings[AVCHROMA_LOC_NB][2] = {
@@ -73,11 +73,11 @@ static QualityResampler *design(const QualityLayout *source, const QualityLayout
     return resampler;
 }
 
-/** Where a chroma sample lies along a side, as a fraction of the picture. */
+/** Where a chroma sample lies along a side, as a fraction of the plane. */
 static double position(const QualityLayout *layout, int vertical, double sample)
 {
     const int pitch = 1 << (vertical ? layout->log2_chroma_h : layout->log2_chroma_w);
-    const int size  = vertical ? layout->planes[0].height : layout->planes[0].width;
+    const int size  = pitch * (vertical ? layout->planes[1].height : layout->planes[1].width);
 
     return (sample * pitch + 0.5 + sitings[layout->chroma_location][vertical] * (pitch - 1)) / size;
 }
@@ -90,6 +90,8 @@ static const char *check_axis(const QualityAxis *axis, const QualityLayout *sour
 
     for (int i = 0; i < axis->size; i++) {
         const int first = axis->first[i];
+        /* A widened tent is up to 0.09 samples off on a ramp, and the step is rounded. */
+        const double slack = 0.1 + i / 131072.0;
         int sum = 0, magnitude = 0;
         double centre = 0;
 
@@ -108,10 +110,9 @@ static const char *check_axis(const QualityAxis *axis, const QualityLayout *sour
         if (sum != one || magnitude >= 2 * one)
             return "wrong total weight";
 
-        /* A widened tent is up to 0.09 samples off on a ramp; sitings differ by far more. */
         if (first > 0 && first + axis->taps < size &&
-            (position(target, vertical, i) < position(source, vertical, centre - 0.1) ||
-             position(target, vertical, i) > position(source, vertical, centre + 0.1)))
+            (position(target, vertical, i) < position(source, vertical, centre - slack) ||
+             position(target, vertical, i) > position(source, vertical, centre + slack)))
             return "sample lands in the wrong place";
     }
     return NULL;
