@@ -1,10 +1,12 @@
 """The CPU filter's instruction sets and threads, through the command line."""
 
 import re
+from pathlib import Path
 
 import harness
 import pytest
 
+CPUINFO = Path("/proc/cpuinfo")
 REFERENCE = "testsrc2=s=642x362:r=1:d=2"
 DISTORTED = "testsrc2=s=426x240:r=1:d=2,noise=alls=12"
 
@@ -18,11 +20,15 @@ def run(*args):
     return variant, scores
 
 
-@pytest.mark.parametrize(("variant", "cpuflags"), [("avx2", "-avx512icl"), ("avx512", "+0")])
-def test_instruction_sets_agree(variant, cpuflags):
+@pytest.mark.parametrize(
+    ("variant", "feature", "cpuflags"),
+    [("avx2", "avx2", "-avx512icl"), ("avx512", "avx512_vbmi2", "+0")],
+)
+def test_instruction_sets_agree(variant, feature, cpuflags):
+    if not CPUINFO.exists() or feature not in CPUINFO.read_text().split():
+        pytest.skip(f"this processor lacks {variant}")
     chosen, scores = run("-cpuflags", cpuflags)
-    if chosen != variant:
-        pytest.skip(f"this processor or build lacks {variant}")
+    assert chosen == variant
     assert run("-cpuflags", "0") == ("baseline", scores)
 
 
