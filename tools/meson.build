@@ -18,7 +18,8 @@ static_library(
     c_files,
     include_directories: include_directories('..', '../libavfilter'),
     c_args: [
-        ['-isystem', tree, '-isystem', tree / 'libavfilter', '-D_XOPEN_SOURCE=600', '-ffp-contract=off'],
+        ['-isystem', tree, '-isystem', tree / 'libavfilter'],
+        ['-DHAVE_AV_CONFIG_H', '-D_XOPEN_SOURCE=600', '-ffp-contract=off'],
         ['-Wshadow', '-Wvla', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wformat-security'],
         # FFmpeg's callbacks, option tables and FF_ARRAY_ELEMS() loops set these off.
         ['-Wno-unused-parameter', '-Wno-missing-field-initializers', '-Wno-sign-compare'],
