@@ -106,7 +106,7 @@ class Scorer:
         logs = [next(self._log_paths) for _ in group]
         args = scoring_args(self._comparison, route, group, logs)
         with progress_bar(f"Scoring {len(group)} on {backend.name}", source.duration) as progress:
-            run = self._tools.ffmpeg(*args, progress=progress)
+            run = self._tools.ffmpeg(*args, progress=progress, await_exit=False)
         about: list[list[Message]] = [[] for _ in range(len(group) + 1)]
         for message in run.messages:
             if (number := input_number(message)) is not None:

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from .console import LadderError
 
@@ -32,7 +33,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Run:
-    status: int
+    status: int | None  # None if its exit was not awaited
     output: str
     messages: list[Message]
 
@@ -40,7 +41,7 @@ class Run:
     def reason(self) -> str:
         """Why it failed: the first errors, since later ones only report their consequences."""
         errors = list(dict.fromkeys(m.text for m in self.messages if m.is_error))
-        return "; ".join(errors[:2]) or f"ffmpeg ended with status {self.status}"
+        return "; ".join(errors[:2]) or f"ffmpeg stopped early (status {self.status})"
 
 
 def file_url(path: Path) -> str:
@@ -87,35 +88,56 @@ class Tools:
         return self._run([str(self._ffprobe), "-loglevel", "level+error", *args])
 
     def ffmpeg(
-        self, *args: str, level: str = "warning", progress: Callable[[float], None] | None = None
+        self,
+        *args: str,
+        level: str = "warning",
+        progress: Callable[[float], None] | None = None,
+        await_exit: bool = True,
     ) -> Run:
-        """`progress` is called with the seconds of output made."""
+        """`progress` is called with the seconds of output made.
+
+        Without `await_exit`, returns at the last progress report. The filters have finished
+        by then, and ffmpeg only has its devices to close, which is slow.
+        """
         command = [str(self._ffmpeg), "-hide_banner", "-nostdin", "-nostats"]
         command += ["-loglevel", f"level+{level}", *(["-progress", "pipe:1"] if progress else [])]
-        return self._run([*command, *args], progress)
+        return self._run([*command, *args], progress, await_exit)
 
-    def _run(self, command: Sequence[str], progress: Callable[[float], None] | None = None) -> Run:
-        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
-            with self._lock:
-                if self._closed:
-                    raise LadderError("stopped")
-                process = subprocess.Popen(
-                    command,
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.PIPE,
-                    stderr=log,
-                    encoding="utf-8",
-                    errors="replace",
-                    env={**os.environ, "AV_LOG_FORCE_NOCOLOR": "1"},
-                )
-                self._started.append(process)
+    def _start(self, command: Sequence[str], log: IO[bytes]) -> subprocess.Popen[str]:
+        with self._lock:
+            if self._closed:
+                raise LadderError("stopped")
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                encoding="utf-8",
+                errors="replace",
+                env={**os.environ, "AV_LOG_FORCE_NOCOLOR": "1"},
+            )
+            self._started.append(process)
+        return process
+
+    def _run(
+        self,
+        command: Sequence[str],
+        progress: Callable[[float], None] | None = None,
+        await_exit: bool = True,
+    ) -> Run:
+        with tempfile.TemporaryFile("a+b") as log:
+            process = self._start(command, log)
             assert process.stdout
             with process.stdout:
                 output = "" if progress else process.stdout.read()
                 for line in process.stdout:
                     if progress and (done := re.match(r"out_time_us=(\d+)", line)):
                         progress(int(done[1]) / 1e6)
-            status = process.wait()
+                    if line == "progress=end\n" and not await_exit:
+                        break
+                else:
+                    process.wait()
             log.seek(0)
-            messages = [Message(*match.groups()) for match in map(_MESSAGE.match, log) if match]
-        return Run(status, output, messages)
+            lines = log.read().decode(errors="replace").splitlines()
+        messages = [Message(*match.groups()) for match in map(_MESSAGE.match, lines) if match]
+        return Run(process.returncode, output, messages)
