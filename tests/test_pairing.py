@@ -95,6 +95,12 @@ def test_unusable_timestamps(backend, side, pts):
     assert "paired in order" in run.warnings[-1]
 
 
+def test_same_frames_at_other_times(backend):
+    run = score(backend, *pair(), dist_filters="setpts='PTS+gte(N,5)*3/25/TB+1'")
+    assert "Unpaired: 3 distorted and 3 reference" in run.warnings[0]
+    assert "sync=index" in run.warnings[1]
+
+
 def test_dropped_leading_frames(backend):
     dist, ref = pair()
     late = {"dist_filters": "trim=start_frame=3"}

@@ -210,6 +210,19 @@ def test_one_filter_fails_and_the_others_finish(backend, tmp_path, first):
     assert short.log["complete"]
 
 
+def test_filter_that_feeds_a_nullsink_finishes(backend):
+    """The only real output ends long before."""
+    dist, ref = pair(90)
+    log = clips.new_path("json")
+    scored = backend.graph(f"metrics=psnr:min_psnr=99:log_path={log}")
+    graph = f"{scored},nullsink;[1:v]trim=end_frame=2"
+    args = ["-i", dist, "-i", ref, "-loglevel", "level+info", "-lavfi", graph, "-f", "null", "-"]
+    run = clips.Run(backend.ffmpeg(*args, check=False), log)
+    run.assert_refused("below min_psnr_y")
+    assert run.log["complete"]
+    assert len(run.scores) == 90
+
+
 def test_two_filters_cannot_share_a_log(tmp_path):
     run, _ = ladder(harness.CPU, [tmp_path / "a.json"] * 2, check=False)
     run.assert_refused("a.json", "log_path")

@@ -192,6 +192,7 @@ static int refuse_rebuild(AVFilterContext *ctx)
  * rebuild:   The graph is to be replaced, which would lose the frames that wait in it and
  *            overwrite the log.
  * interrupt: The run is being cut short; an end of input is not the end of the video.
+ * idle:      Fails while the filter still has work, for which the run then goes on.
  * finish:    The graph will not run again. This is the last chance to fail.
  */
 int ff_quality_process_command(AVFilterContext *ctx, const char *command,
@@ -206,7 +207,9 @@ int ff_quality_process_command(AVFilterContext *ctx, const char *command,
         s->interrupted = 1;
         return 0;
     }
-    if (strcmp(command, "finish"))
+    if (!strcmp(command, "idle"))
+        return s->finished ? 0 : AVERROR(EBUSY);
+    if (strcmp(command, "finish") != 0)
         return AVERROR(ENOSYS);
 
     if (!s->finished)

@@ -30,6 +30,9 @@ static void print_pairing(const QualityReport *report, const QualityPairing *pai
     const int64_t lone_distorted   = ff_quality_unpaired(counts, QUALITY_DISTORTED);
     const int64_t lone_reference   = ff_quality_unpaired(counts, QUALITY_REFERENCE);
     const int64_t reference_beyond = counts->frames[QUALITY_REFERENCE] - 1 - pairing->cursor;
+    const int equal_counts =
+        counts->frames[QUALITY_DISTORTED] == counts->frames[QUALITY_REFERENCE] &&
+        !report->options->offset;
     /* A rate conversion drops and repeats frames by design. */
     const int suspect =
         lone_distorted || (pairing->by_content ? reference_beyond > pairing->reach
@@ -47,10 +50,11 @@ static void print_pairing(const QualityReport *report, const QualityPairing *pai
                counts->frames[QUALITY_REFERENCE], counts->pairs, counts->moved, counts->repeated,
                lone_distorted, lone_reference);
 
-    if (suspect && pairing->by_content)
-        av_log(report->ctx, AV_LOG_WARNING,
-               "Both the rates and the durations differ. If one rate is misstated, as that of raw "
-               "video often is, use sync=index or -framerate.\n");
+    if (suspect && (pairing->by_content || equal_counts))
+        av_log(
+            report->ctx, AV_LOG_WARNING,
+            "If both inputs hold the same frames, the timestamps or the rate of one are wrong, as "
+            "those of raw video often are. Use sync=index, or -framerate.\n");
     if (counts->in_order && report->options->sync != QUALITY_SYNC_INDEX)
         av_log(report->ctx, AV_LOG_WARNING,
                "For lack of usable timestamps, %" PRId64 " frames were paired in order.\n",
