@@ -38,8 +38,8 @@
  * store_scratch(i, uint32_t v)    a word of the area at args.target
  * uint32_t load_table(i)          a word of the plan's tables
  * uint32_t load_table16(i)        a 16-bit half of one; i counts halves, the low one first
- * add_to_sum(i, int64_t v)        adds to sum args.first_sum + i; all threads of the group must
- *                                 call it together
+ * add_to_sum(i, int64_t v)        adds to sum args.first_sum + i, i < QUALITY_PASS_SUMS; all
+ *                                 threads of the group must call it together
  *
  * CUDA has no global arguments, so a function that uses args or one of these
  * loads, stores or sums is declared f(PASS_PARAMETER ...) and called f(PASS ...).

@@ -57,7 +57,7 @@ layout (binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums {
     uvec2 frame_sums[];
 };
 
-#define KERNEL         void main()
+#define KERNEL         void run_kernel()
 #define args           pushed.kernel_args
 #define THREADS        int(gl_WorkGroupSize.x)
 #define THREAD         int(gl_LocalInvocationID.x)
@@ -122,7 +122,7 @@ layout (binding = QUALITY_VK_BINDING_RESAMPLED, r16ui) restrict writeonly unifor
             atomicAdd(sum.y, high);                                                                \
     } while (false)
 
-shared uvec2 group_sum;
+shared uvec2 group_sums[QUALITY_PASS_SUMS];
 
 /* In parts of 24 bits, which the largest subgroup, of 128, can add in 32. */
 uvec2 subgroup_sum(uint64_t v)
@@ -136,12 +136,20 @@ void add_to_sum(int i, int64_t v)
 {
     const uvec2 words = subgroup_sum(uint64_t(v));
 
-    if (THREAD == 0)
-        group_sum = uvec2(0);
-    barrier();
     if (subgroupElect())
-        ATOMIC_ADD_WORDS(group_sum, words);
+        ATOMIC_ADD_WORDS(group_sums[i], words);
+}
+
+KERNEL;
+
+/* Each atomic on the frame's sums is a long wait, so a group makes them all at once. */
+void main()
+{
+    if (THREAD < QUALITY_PASS_SUMS)
+        group_sums[THREAD] = uvec2(0);
     barrier();
-    if (THREAD == 0)
-        ATOMIC_ADD_WORDS(frame_sums[args.first_sum + i], group_sum);
+    run_kernel();
+    barrier();
+    if (THREAD < QUALITY_PASS_SUMS && group_sums[THREAD] != uvec2(0))
+        ATOMIC_ADD_WORDS(frame_sums[args.first_sum + THREAD], group_sums[THREAD]);
 }

@@ -37,6 +37,9 @@
 #define QUALITY_STEP                 8
 #define QUALITY_STRIP_WIDTH(threads) ((threads) - 2 * QUALITY_STEP)
 
+/** The most sums that one pass adds to. */
+#define QUALITY_PASS_SUMS 4
+
 /** Source columns, and rows, that a group of the resampler can hold. */
 #define QUALITY_RESAMPLE_SPAN (QUALITY_GROUP + 64)
 

@@ -70,16 +70,16 @@ static void record_barriers(const FFVulkanFunctions *vk, VkCommandBuffer command
     vk->CmdPipelineBarrier2(commands, &info);
 }
 
-av_cold void ff_quality_vk_record_tables(const QualityVkRunner *runner, VkCommandBuffer commands)
+static av_cold void record_tables(const QualityVkRunner *runner, QualityVkSlot *slot)
 {
     const FFVulkanFunctions *vk = &runner->device->vk.vkfn;
     const uint8_t *data         = (const uint8_t *)runner->plan.tables;
-    const size_t size           = runner->tables.size;
+    const size_t size           = slot->tables.size;
 
     for (size_t done = 0; done < size; done += MAX_UPDATE_SIZE)
-        vk->CmdUpdateBuffer(commands, runner->tables.buf, done, FFMIN(size - done, MAX_UPDATE_SIZE),
-                            data + done);
-    record_barriers(vk, commands, &upload_to_shader, NULL, 0);
+        vk->CmdUpdateBuffer(slot->exec->buf, slot->tables.buf, done,
+                            FFMIN(size - done, MAX_UPDATE_SIZE), data + done);
+    slot->has_tables = 1;
 }
 
 /** Clears the sums, waits for the frames, and brings all images to the layout of the passes. */
@@ -114,6 +114,8 @@ static int record_start(const QualityVkRunner *runner, QualityVkSlot *slot,
                     ff_quality_vk_image_discard(&slot->resampled[input][plane]);
     }
 
+    if (!slot->has_tables)
+        record_tables(runner, slot);
     s->vkfn.CmdUpdateBuffer(slot->exec->buf, slot->result.buf, 0, sizeof(cleared), &cleared);
     record_barriers(&s->vkfn, slot->exec->buf, &upload_to_shader, barriers, nb_barriers);
     return 0;
@@ -148,7 +150,7 @@ static void record_pass(const QualityVkRunner *runner, const QualityVkSlot *slot
     VkPipelineLayout layout          = runner->pipelines->layout;
     VkCommandBuffer commands         = slot->exec->buf;
     QualityVkPushConstants constants = { .kernel_args = pass->args,
-                                         .tables      = runner->tables.address };
+                                         .tables      = slot->tables.address };
 
     if (pass->plane != QUALITY_NO_PLANE) {
         VkDescriptorImageInfo images[QUALITY_NB_INPUTS];

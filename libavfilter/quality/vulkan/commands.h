@@ -26,9 +26,6 @@
 
 #include "runner.h"
 
-/** Records the upload of the plan's tables. */
-void ff_quality_vk_record_tables(const QualityVkRunner *runner, VkCommandBuffer commands);
-
 /**
  * Records all the work on a pair whose planes the slot's frame_views show. The frames stay
  * locked until the slot's commands are submitted, unless this fails.

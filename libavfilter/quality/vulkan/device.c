@@ -37,7 +37,7 @@ static av_cold const char *missing_feature(const QualityVkDevice *device)
 
     if (vk->props.properties.apiVersion < VK_API_VERSION_1_3)
         return "Vulkan 1.3";
-    if (!device->queues)
+    if (!device->queues[0])
         return "a compute queue";
     if (!enabled->features.shaderInt64)
         return "shaderInt64";
@@ -59,6 +59,21 @@ static av_cold int allows_wide_groups(const VkPhysicalDeviceLimits *limits)
            limits->maxComputeWorkGroupSize[0] >= QUALITY_WIDE_GROUP;
 }
 
+/**
+ * A compute queue and the graphics queue run side by side, so that each fills the other's waits at
+ * barriers. Several queues of one family only take turns, at a cost.
+ */
+static av_cold void choose_queues(QualityVkDevice *device)
+{
+    AVVulkanDeviceQueueFamily *compute  = ff_vk_qf_find(&device->vk, VK_QUEUE_COMPUTE_BIT, 0);
+    AVVulkanDeviceQueueFamily *graphics = ff_vk_qf_find(&device->vk, VK_QUEUE_GRAPHICS_BIT, 0);
+    const VkQueueFlags abilities =
+        graphics ? device->vk.qf_props[graphics->idx].queueFamilyProperties.queueFlags : 0;
+
+    device->queues[0] = compute;
+    device->queues[1] = abilities & VK_QUEUE_COMPUTE_BIT ? graphics : compute;
+}
+
 av_cold int ff_quality_vk_device_init(QualityVkDevice *device, AVFilterContext *filter,
                                       const AVFrame *frame)
 {
@@ -73,7 +88,7 @@ av_cold int ff_quality_vk_device_init(QualityVkDevice *device, AVFilterContext *
 
     snprintf(device->name, sizeof(device->name), "%.250s (driver %.250s %.250s)", props->deviceName,
              device->vk.driver_props.driverName, device->vk.driver_props.driverInfo);
-    device->queues        = ff_vk_qf_find(&device->vk, VK_QUEUE_COMPUTE_BIT, 0);
+    choose_queues(device);
     device->strip_threads = allows_wide_groups(&props->limits) ? QUALITY_WIDE_GROUP : QUALITY_GROUP;
 
     if ((missing = missing_feature(device))) {

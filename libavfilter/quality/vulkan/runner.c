@@ -127,14 +127,21 @@ static av_cold int create_descriptors(const QualityVkRunner *runner, QualityVkSl
     return ff_quality_vk_check(runner->device, result, "create descriptors");
 }
 
-static av_cold int init_slot(const QualityVkRunner *runner, QualityVkSlot *slot)
+static av_cold int init_slot(const QualityVkRunner *runner, QualityVkSlot *slot,
+                             AVVulkanDeviceQueueFamily *queues)
 {
     QualityVkDevice *device   = runner->device;
     const QualitySetup *setup = runner->setup;
     const size_t scratch_size = runner->plan.scratch_words * sizeof(uint32_t);
+    const size_t tables_size  = runner->plan.table_words * sizeof(uint32_t);
     int ret;
 
-    if ((ret = create_device_buffer(device, &slot->scratch, scratch_size)) < 0 ||
+    if ((ret = ff_vk_exec_pool_init(&device->vk, queues, &slot->pool, 1, 0, 0, 0, NULL)) < 0)
+        return ret;
+    slot->exec = slot->pool.contexts;
+
+    if ((ret = create_device_buffer(device, &slot->tables, tables_size)) < 0 ||
+        (ret = create_device_buffer(device, &slot->scratch, scratch_size)) < 0 ||
         (ret = create_device_buffer(device, &slot->result, sizeof(QualityVkResult))) < 0)
         return ret;
 
@@ -166,11 +173,14 @@ static av_cold void uninit_slot(QualityVkDevice *device, QualityVkSlot *slot)
 {
     FFVulkanContext *s = &device->vk;
 
+    /* This waits for the work in flight. */
+    ff_vk_exec_pool_free(s, &slot->pool);
     s->vkfn.DestroyDescriptorPool(s->hwctx->act_dev, slot->descriptors, s->hwctx->alloc);
     free_frame_views(device, slot);
     for (int input = 0; input < QUALITY_NB_INPUTS; input++)
         for (int plane = 0; plane < QUALITY_MAX_PLANES; plane++)
             ff_quality_vk_image_uninit(device, &slot->resampled[input][plane]);
+    ff_vk_free_buf(s, &slot->tables);
     ff_vk_free_buf(s, &slot->scratch);
     ff_vk_free_buf(s, &slot->result);
     ff_vk_free_buf(s, &slot->host_result);
@@ -195,21 +205,6 @@ static int finish(QualityVkDevice *device, FFVkExecContext *exec, int wait)
     return 0;
 }
 
-static av_cold int upload_tables(QualityVkRunner *runner)
-{
-    QualityVkDevice *device = runner->device;
-    FFVkExecContext *exec   = &runner->exec_pool.contexts[0];
-    const size_t size       = runner->plan.table_words * sizeof(*runner->plan.tables);
-    int ret;
-
-    if ((ret = create_device_buffer(device, &runner->tables, size)) < 0 ||
-        (ret = ff_vk_exec_start(&device->vk, exec)) < 0)
-        return ret;
-    ff_quality_vk_record_tables(runner, exec->buf);
-    ret = ff_vk_exec_submit(&device->vk, exec);
-    return ret < 0 ? ret : finish(device, exec, 1);
-}
-
 av_cold int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *device,
                                       QualityVkPipelines *pipelines, const QualitySetup *setup,
                                       int nb_slots)
@@ -225,17 +220,8 @@ av_cold int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *
         (ret = ff_quality_vk_pipelines_add(device, pipelines, &runner->plan)) < 0)
         return ret;
 
-    /* The pool spreads the slots over the queues, so that one pair's small passes overlap the
-     * next pair's large ones. */
-    ret = ff_vk_exec_pool_init(&device->vk, device->queues, &runner->exec_pool, nb_slots, 0, 0, 0,
-                               NULL);
-    if (ret < 0 || (ret = upload_tables(runner)) < 0)
-        return ret;
-
-    for (int i = 0; i < nb_slots && ret >= 0; i++) {
-        runner->slots[i].exec = &runner->exec_pool.contexts[i];
-        ret                   = init_slot(runner, &runner->slots[i]);
-    }
+    for (int i = 0; i < nb_slots && ret >= 0; i++)
+        ret = init_slot(runner, &runner->slots[i], device->queues[i & 1]);
     return ret;
 }
 
@@ -285,11 +271,7 @@ av_cold void ff_quality_vk_runner_uninit(QualityVkRunner *runner)
     if (!runner->device)
         return;
 
-    /* This waits for the work in flight. A pool that has no size has already freed itself. */
-    if (runner->exec_pool.pool_size)
-        ff_vk_exec_pool_free(&runner->device->vk, &runner->exec_pool);
     for (int i = 0; i < QUALITY_MAX_SLOTS; i++)
         uninit_slot(runner->device, &runner->slots[i]);
-    ff_vk_free_buf(&runner->device->vk, &runner->tables);
     ff_quality_plan_uninit(&runner->plan);
 }

@@ -38,7 +38,10 @@ typedef struct QualityVkResult {
 
 /** All that one pair in flight needs for itself. */
 typedef struct QualityVkSlot {
-    FFVkExecContext *exec;
+    FFVkExecPool pool;
+    FFVkExecContext *exec; ///< the pool's only one
+    FFVkBuffer tables;     ///< not shared, since the slots are on different queue families
+    int has_tables;
     FFVkBuffer scratch;
     FFVkBuffer result;      ///< a QualityVkResult, which the passes add to
     FFVkBuffer host_result; ///< its copy, mapped
@@ -53,8 +56,6 @@ typedef struct QualityVkRunner {
     const QualityVkPipelines *pipelines;
     const QualitySetup *setup;
     QualityPlan plan;
-    FFVkBuffer tables;
-    FFVkExecPool exec_pool;
     QualityVkSlot slots[QUALITY_MAX_SLOTS];
 } QualityVkRunner;
 
