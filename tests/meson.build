@@ -14,7 +14,6 @@ test_env = configure_file(
         'bin': bin,
         'tree': tree,
         'stand_in': stand_in,
-        'sanitize': sanitize,
         'toolchain': python.get_variable('prefix'),
     },
 )
