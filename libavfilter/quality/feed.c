@@ -55,6 +55,7 @@ static int collect_distance(QualityRing *matcher, double *distances)
     return 0;
 }
 
+/** In place of a reference index, the job carries the place of its result in distances. */
 static int submit_distance(QualityRing *matcher, const AVFrame *distorted, const AVFrame *reference,
                            int place, double *distances)
 {

@@ -79,10 +79,11 @@ int ff_quality_siblings_take_verdict(AVFilterContext *ctx)
     return verdict;
 }
 
-static int feeds(const AVFilterContext *ctx, const AVFilterLink *link)
+/** Whether a link is at most so many filters downstream. Graphs can have cycles. */
+static int feeds(const AVFilterContext *ctx, const AVFilterLink *link, unsigned steps)
 {
-    for (unsigned i = 0; i < ctx->nb_outputs; i++) {
-        if (ctx->outputs[i] == link || feeds(ctx->outputs[i]->dst, link))
+    for (unsigned i = 0; steps && i < ctx->nb_outputs; i++) {
+        if (ctx->outputs[i] == link || feeds(ctx->outputs[i]->dst, link, steps - 1))
             return 1;
     }
     return 0;
@@ -97,7 +98,7 @@ AVFilterLink *ff_quality_siblings_lagging_input(AVFilterContext *ctx)
 
         if (ff_inlink_queued_frames(other->inputs[QUALITY_REFERENCE]) &&
             !ff_inlink_queued_frames(distorted) && !ff_outlink_get_status(distorted) &&
-            !feeds(ctx, distorted))
+            !feeds(ctx, distorted, ctx->graph->nb_filters))
             return distorted;
     }
     return NULL;

@@ -278,7 +278,7 @@ static int converted_rate(Case *c)
         c->truth[count] = kept;
     }
     c->inputs[QUALITY_DISTORTED].count = count;
-    if (run(c) || c->most_held > 2 * c->pairing.reach + 1)
+    if (!count || run(c) || c->most_held > 2 * c->pairing.reach + 1)
         return 0;
     /* Whether the last picture is still within the reference can be a matter of rounding. */
     if (c->paired[count - 1] == NONE && (count - 1) * ratio > length - 1)
