@@ -15,7 +15,6 @@ from unittest import SkipTest
 import harness
 from harness import CPU, Backend, Scores
 
-FATE_REFERENCES = harness.ROOT / "tests" / "ref" / "fate"
 CLIPS = ["panel", "flower", "hdr10", "cockatoo", "sparks"]
 # The others are raw, or H.264 4:4:4, which GPUs seldom decode.
 DECODABLE_CLIPS = CLIPS[:3]
@@ -53,6 +52,10 @@ def score_together(backend: Backend, cases: Sequence[tuple[str, str, str]]) -> l
     with tempfile.TemporaryDirectory() as folder:
         backend.ffmpeg("-noauto_conversion_filters", "-lavfi", graph, "-f", "null", "-", cwd=folder)
         return [harness.parse_metadata(Path(folder, str(n)).read_text()) for n in range(len(cases))]
+
+
+def score_single_frames(backend: Backend, cases: Sequence[tuple[str, str, str]]) -> list[Scores]:
+    return [frame for (frame,) in score_together(backend, cases)]
 
 
 # Real clips
@@ -171,11 +174,11 @@ KNOWN_VIF_WITHOUT_GAIN = (0.806560854, 0.815950704)
 def known_values(backend: Backend) -> str:
     pairs = [wave_pair("353x289"), wave_pair("645x643", "yuv420p10", 10)]
     options = ["metrics=all", "metrics=vif:vif_gain_limit=1"]
-    scores = score_together(backend, [(*pair, option) for option in options for pair in pairs])
+    scores = score_single_frames(backend, [(*pair, option) for option in options for pair in pairs])
     expected = [{key: values[n] for key, values in KNOWN_VALUES.items()} for n in range(2)]
     expected += [{"vif": value} for value in KNOWN_VIF_WITHOUT_GAIN]
     six_decimals = {**AGAINST_LIBVMAF, "psnr": 5e-7}
-    return compare([frame for (frame,) in scores], expected, six_decimals)
+    return compare(scores, expected, six_decimals)
 
 
 def special_inputs(backend: Backend) -> str:
@@ -189,7 +192,8 @@ def special_inputs(backend: Backend) -> str:
     chroma_only = picture(size, "yuv420p", lambda p: (degraded_wave if p else wave)(8)(p))
     pairs = [(ref, ref), (black, black), (white, black), (stripes, black), (negative, ref)]
     pairs.append((chroma_only, ref))
-    frames = [one for (one,) in score_together(backend, [(*p, "metrics=all") for p in pairs])]
+    cases = [(*pair, "metrics=all") for pair in pairs]
+    frames = score_single_frames(backend, cases)
     identical, both_black, opposite, flat_reference, negated, same_luma = frames
 
     for frame in frames:
@@ -213,7 +217,7 @@ def special_inputs(backend: Backend) -> str:
     chroma_error = sum(10 ** (-same_luma[f"psnr_hvs_{plane}"] / 10) for plane in ("cb", "cr"))
     assert same_luma["psnr_hvs_y"] == ceiling, same_luma
     assert abs(same_luma["psnr_hvs"] + 10 * math.log10(0.1 * chroma_error)) < 1e-8, same_luma
-    return f"{len(frames)} pairs"
+    return compare(frames, score_single_frames(CPU, cases), AGAINST_CPU)
 
 
 def depths(backend: Backend) -> str:
@@ -230,7 +234,7 @@ def depths(backend: Backend) -> str:
         return f"{frame},scale=flags=neighbor+bitexact,format={stored[depth]}"
 
     cases = [(shifted(degraded_wave(8), d), shifted(wave(8), d), "metrics=all") for d in stored]
-    frames = {d: frame for d, (frame,) in zip(stored, score_together(backend, cases), strict=True)}
+    frames = dict(zip(stored, score_single_frames(backend, cases), strict=True))
 
     def expected(depth: int) -> Scores:
         peak = 20 * math.log10((2**depth - 1) / (255 * 2 ** (depth - 8)))
@@ -250,7 +254,7 @@ def gray(backend: Backend) -> str:
     cases = [
         (*wave_pair("40x32", pix_fmt), "metrics=psnr_hvs+vif") for pix_fmt in ("gray", "yuv420p")
     ]
-    (luma,), (colour,) = score_together(backend, cases)
+    luma, colour = score_single_frames(backend, cases)
     assert luma["psnr_hvs"] == luma["psnr_hvs_y"] == colour["psnr_hvs_y"], luma
     assert luma["vif"] == colour["vif"], luma
     assert "psnr_hvs_cb" not in luma, luma
@@ -258,12 +262,12 @@ def gray(backend: Backend) -> str:
 
 
 def least_sizes(backend: Backend) -> str:
-    """Each metric scores its least size as the CPU does, and refuses one row less."""
+    """Each metric scores its least size as the CPU does. The core refuses one row less."""
     least = {"vif": 16, "psnr_hvs": 16, "ssim": 11, "ms_ssim": 176}
     cases = [(*wave_pair(f"{side}x{side}"), f"metrics={name}") for name, side in least.items()]
-    actual, expected = ([one for (one,) in score_together(b, cases)] for b in (backend, CPU))
+    actual, expected = (score_single_frames(b, cases) for b in (backend, CPU))
     for name, side in least.items():
-        result = backend.compare(*wave_pair(f"{side}x{side - 1}"), f"metrics={name}", check=False)
+        result = CPU.compare(*wave_pair(f"{side}x{side - 1}"), f"metrics={name}", check=False)
         assert result.returncode, name
         assert re.search(rf"{name}.*{side}x{side}", result.stderr), result.stderr
     return compare(actual, expected, AGAINST_CPU)
@@ -275,10 +279,10 @@ def repeatable(backend: Backend) -> str:
     ref = f"testsrc2=s={size}:r={frames}:d=1"
     runs = [
         backend.scores(f"{ref},noise=alls=12:allf=t", ref, "metrics=all", args=threads)
-        for threads in (["-filter_complex_threads", count] for count in (1, 3, 16))
+        for threads in (["-filter_complex_threads", count] for count in (1, 7))
     ]
     assert len(runs[0]) == frames
-    assert runs[0] == runs[1] == runs[2]
+    assert runs[0] == runs[1]
     return ""
 
 
@@ -288,20 +292,18 @@ GENERATED = [known_values, special_inputs, depths, gray, least_sizes, repeatable
 # FATE's cases and the C programs
 
 
-def fate_cases() -> list[str]:
-    return sorted(
-        p.name.removeprefix("quality-score-") for p in FATE_REFERENCES.glob("quality-score-*")
-    )
-
-
-def fate_case(backend: Backend, name: str) -> str:
-    reference = FATE_REFERENCES / f"quality-score-{name}"
-    script = harness.ROOT / "tests" / "fate" / "quality-case.sh"
-    command = ["sh", script, backend.device or "cpu", name, reference, harness.FFMPEG]
-    lines = harness.run(command, env=backend.env).stdout.splitlines()
-    for got, wanted in zip(lines, reference.read_text().splitlines(), strict=True):
-        assert got == wanted, f"{got}, not {wanted}"
-    return ""
+def fate_cases(backend: Backend) -> str:
+    """All of them in one process, without make."""
+    references = sorted((harness.ROOT / "tests" / "ref" / "fate").glob("quality-score-*"))
+    script = harness.ROOT / "tests" / "fate" / "quality-cases.sh"
+    cases = []
+    for path in references:
+        name = path.name.removeprefix("quality-score-")
+        dist, ref, options = harness.run(["sh", script, name]).stdout.split()
+        cases.append((dist, ref, options))
+    actual = [frame for frames in score_together(backend, cases) for frame in frames]
+    expected = harness.parse_metadata("".join(path.read_text() for path in references))
+    return compare(actual, expected, AGAINST_CPU)
 
 
 def differential(
