@@ -6,6 +6,12 @@ if 'cuda' in built
     test_depends += custom_target(output: 'stand-in.stamp', input: cuda_stand_in, command: ['touch', '@OUTPUT@'])
     stand_in = fs.parent(cuda_stand_in.full_path())
 endif
+vulkan_faults_folder = ''
+if 'vulkan' in built
+    subdir('vulkan_faults')
+    test_depends += vulkan_faults
+    vulkan_faults_folder = fs.parent(vulkan_faults.full_path())
+endif
 
 test_env = configure_file(
     input: 'test-env.in',
@@ -14,6 +20,7 @@ test_env = configure_file(
         'bin': bin,
         'tree': tree,
         'stand_in': stand_in,
+        'vulkan_faults': vulkan_faults_folder,
         'toolchain': python.get_variable('prefix'),
     },
 )

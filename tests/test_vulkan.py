@@ -1,0 +1,195 @@
+"""What only the Vulkan back end can get wrong: drivers, features and lost devices."""
+
+import dataclasses
+import json
+import os
+import re
+import struct
+from pathlib import Path
+
+import harness
+import pytest
+import score_checks
+
+pytestmark = pytest.mark.parametrize("backend", ["vulkan"], indirect=True)
+
+FRAMES = 9
+REFERENCE = f"testsrc2=s=260x180:r={FRAMES}:d=1"
+DISTORTED = f"{REFERENCE},noise=alls=12:allf=t"
+SMALLER = f"{DISTORTED},scale=130:90,format=nv12"
+VERBOSE = ["-v", "verbose"]
+
+
+def with_env(backend, **env):
+    return dataclasses.replace(backend, env={**backend.env, **env})
+
+
+def with_layer(backend, layer, **env):
+    layers = ":".join(filter(None, [backend.env.get("VK_INSTANCE_LAYERS"), layer]))
+    return with_env(backend, VK_INSTANCE_LAYERS=layers, **env)
+
+
+def with_fault(backend, fault):
+    """See vulkan_faults/layer.c."""
+    folder = os.environ.get("QUALITY_VULKAN_FAULTS")
+    if not folder:
+        pytest.skip("QUALITY_VULKAN_FAULTS is not set")
+    path = ":".join(filter(None, [os.environ.get("VK_ADD_LAYER_PATH"), folder]))
+    layer = "VK_LAYER_QUALITY_faults"
+    return with_layer(backend, layer, VK_ADD_LAYER_PATH=path, QUALITY_VULKAN_FAULT=fault)
+
+
+def assert_scores_as_cpu(stdout, dist, options):
+    expected = harness.CPU.scores(dist, REFERENCE, options)
+    score_checks.compare(harness.parse_metadata(stdout), expected, score_checks.AGAINST_CPU)
+
+
+def refusal(backend, dist=DISTORTED, options=""):
+    """The messages of a run that must fail without giving any score."""
+    result = backend.compare(dist, REFERENCE, options, check=False)
+    assert result.returncode != 0
+    assert "lavfi.quality" not in result.stdout
+    assert "] Quality " not in result.stderr
+    return result.stderr
+
+
+def capabilities(spirv):
+    words = struct.unpack(f"<{len(spirv) // 4}I", spirv)
+    op_capability, position = 2 << 16 | 17, 5
+    while words[position] == op_capability:
+        yield words[position + 1]
+        position += 2
+
+
+def test_shaders_need_only_the_documented_capabilities(backend):
+    """Float64, number 10, is not among them."""
+    allowed = {
+        1: "Shader",
+        11: "Int64",
+        49: "StorageImageExtendedFormats",
+        50: "ImageQuery",
+        61: "GroupNonUniform",
+        63: "GroupNonUniformArithmetic",
+        4433: "StorageBuffer16BitAccess",
+        5347: "PhysicalStorageBufferAddresses",
+    }
+    if "QUALITY_FFMPEG_TREE" not in os.environ:
+        pytest.skip("QUALITY_FFMPEG_TREE is not set")
+    folder = Path(os.environ["QUALITY_FFMPEG_TREE"], "libavfilter", "quality")
+    kernels = re.findall(r"^ +X\((\w+)\)", (folder / "plan.h").read_text(), re.M)
+    shaders = {path.stem.replace(".", "_"): path for path in folder.glob("kernels/*.spv")}
+    assert kernels
+    for kernel in kernels:
+        used = set(capabilities(shaders[f"quality_{kernel}"].read_bytes()))
+        assert 1 in used, kernel
+        assert used <= allowed.keys(), kernel
+
+
+@pytest.fixture
+def validating(backend):
+    """A device without fp64, under the validation layer, which prints to standard output."""
+    return with_layer(
+        with_fault(backend, "shaderFloat64"),
+        "VK_LAYER_KHRONOS_validation",
+        VK_LAYER_VALIDATE_SYNC="1",
+        VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC="1",
+        VK_LAYER_REPORT_FLAGS="error,warn,info",
+    )
+
+
+def assert_validated(stdout):
+    assert re.search("synchronization", stdout, re.I), stdout[:2000]
+    assert not re.search("Validation (Error|Warning)", stdout), stdout[:4000]
+
+
+@pytest.mark.parametrize(
+    ("dist", "device_options"),
+    [
+        (DISTORTED, ""),
+        (SMALLER, ""),
+        (SMALLER, ",disable_multiplane=1"),
+        (f"{DISTORTED},format=p010", ""),
+    ],
+    ids=["planar", "scaled", "separate-images", "deeper"],
+)
+def test_validation_layer_is_silent(validating, dist, device_options, tmp_path):
+    device = ["-init_hw_device", f"vulkan=gpu:0{device_options}", "-filter_hw_device", "gpu"]
+    graph = validating.graph("metrics=all") + ",metadata=print:file=scores"
+    inputs = [*harness.lavfi(dist), *harness.lavfi(REFERENCE)]
+    command = [*device, *inputs, "-lavfi", graph, "-f", "null", "-"]
+    assert_validated(harness.ffmpeg(*command, env=validating.env, cwd=tmp_path).stdout)
+    assert_scores_as_cpu((tmp_path / "scores").read_text(), dist, "metrics=all")
+
+
+def test_one_image_on_both_inputs(validating):
+    graph = f"{REFERENCE},hwupload,split,quality_vulkan"
+    result = validating.ffmpeg("-lavfi", graph, "-f", "null", "-")
+    assert_validated(result.stdout)
+    summary = harness.parse_summary(result.stderr)
+    assert (summary["ms_ssim"], summary["frames"]) == (1, FRAMES)
+
+
+@pytest.mark.parametrize(("vector_width", "subgroup"), [("128", 4), ("256", 8)])
+def test_subgroup_sizes(backend, vector_width, subgroup):
+    # Mesa's cache ignores the width, and code of another width crashes.
+    lavapipe = with_env(backend, LP_NATIVE_VECTOR_WIDTH=vector_width, MESA_SHADER_CACHE_DISABLE="1")
+    result = lavapipe.compare(SMALLER, REFERENCE, "metrics=all", args=VERBOSE)
+    if "llvmpipe" not in result.stderr:
+        pytest.skip("only lavapipe has a choice of vector widths")
+    assert f"subgroups of {subgroup}" in result.stderr
+    assert_scores_as_cpu(result.stdout, SMALLER, "metrics=all")
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "shaderInt64",
+        "storageBuffer16BitAccess",
+        "bufferDeviceAddress",
+        "VK_SUBGROUP_FEATURE_ARITHMETIC_BIT",
+        "maxComputeSharedMemorySize:16384",
+        "maxStorageBufferRange:4096",
+        "VK_FORMAT_R8_UINT",
+    ],
+)
+def test_missing_feature_is_named(backend, fault):
+    assert re.search(
+        f" lacks .*{fault.split(':')[0]}", refusal(with_fault(backend, fault), SMALLER)
+    )
+
+
+@pytest.mark.parametrize(
+    ("metric", "dispatch"),
+    [("psnr", 1), ("psnr", 6), ("psnr_hvs", 6), ("vif", 5), ("ms_ssim", 6), ("ssim", 3)],
+    ids=["resampling", "psnr", "psnr_hvs", "vif", "ms_ssim", "ssim"],
+)
+def test_self_test_refuses_wrong_results(backend, metric, dispatch):
+    """The device skips the first pass, or a metric's last, in the self-test alone."""
+    faulty = with_fault(backend, f"skip-dispatch:{dispatch}")
+    messages = refusal(faulty, SMALLER, f"metrics={metric}")
+    assert re.search(rf"\] \S.* \(driver \S.*\) failed the self-test: it gives {metric}", messages)
+
+
+@pytest.mark.parametrize("pair", [1, 7, FRAMES + 1], ids=["self-test", "midway", "last"])
+@pytest.mark.parametrize("fault", ["lost-at-submit", "lost-at-fence", "lost-silently"])
+def test_lost_device_fails_without_stale_scores(backend, fault, pair, tmp_path):
+    result = with_fault(backend, f"{fault}:{pair}").compare(
+        DISTORTED, REFERENCE, "metrics=psnr:log_path=log.json", check=False, cwd=tmp_path
+    )
+    assert result.returncode != 0
+    assert "VK_ERROR_DEVICE_LOST" in result.stderr
+    assert "] Quality " not in result.stderr
+
+    # The self-test is the first pair.
+    scores = harness.parse_metadata(result.stdout)
+    assert len(scores) <= max(pair - 2, 0)
+    assert scores == harness.CPU.scores(DISTORTED, REFERENCE, "metrics=psnr")[: len(scores)]
+    if pair > 1:
+        log = json.loads((tmp_path / "log.json").read_text())
+        assert len(log["frames"]) <= pair - 2
+        assert log["complete"] is False
+
+
+def test_inputs_on_two_devices_are_refused(backend):
+    result = harness.run([harness.program("quality_two_devices")], env=backend.env)
+    assert result.stderr.count("The frames are on two Vulkan devices") == 4
