@@ -26,6 +26,11 @@
 
 #include "cuda_pass.h"
 
+typedef struct Quad {
+    alignas(16) int x;
+    int y, z, w;
+} Quad;
+
 /* The tests' stand-in for the driver compiles the kernels as C, with intrinsics of its own. */
 #if defined(__CUDA__) || defined(__CUDACC__)
 #include "intrinsics.cuh"
@@ -49,6 +54,7 @@
 #define store_scratch(i, v) (pass->scratch[(uint32_t)(i)] = (v))
 #define load_table(i)       load_u32(pass->tables + (i))
 #define load_table16(i)     load_u16((const uint16_t *)pass->tables + (uint32_t)(i))
+#define load_table_quad(i)  load_quad((const Quad *)(pass->tables + (i)))
 #define add_to_sum(i, v)    add_from_all_threads(pass->sums + args.first_sum + (i), v)
 
 #ifdef SAMPLE_SIZE

@@ -38,6 +38,7 @@
  * store_scratch(i, uint32_t v)    a word of the area at args.target
  * uint32_t load_table(i)          a word of the plan's tables
  * uint32_t load_table16(i)        a 16-bit half of one; i counts halves, the low one first
+ * Quad load_table_quad(i)         four words, the ints x, y, z and w; i is a multiple of 4
  * add_to_sum(i, int64_t v)        adds to sum args.first_sum + i, i < QUALITY_PASS_SUMS; all
  *                                 threads of the group must call it together
  *

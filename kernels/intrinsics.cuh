@@ -57,6 +57,16 @@ DEFINE_LOAD(u8)
 DEFINE_LOAD(u16)
 DEFINE_LOAD(u32)
 
+Q_FUNCTION Quad load_quad(const Quad *address)
+{
+    Quad v;
+
+    asm volatile("ld.global.nc.v4.s32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
+                 : "l"(address));
+    return v;
+}
+
 Q_FUNCTION uint32_t swap_lanes(uint32_t v, int distance)
 {
     asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(v) : "r"(distance));

@@ -61,7 +61,6 @@ Q_FUNCTION float quality_max(float a, float b)
 #endif
 
 #define Q_LOG2(v)            quality_log2(v)
-#define Q_ROUGH_SQRT(v)      quality_rough_sqrt(v)
 #define Q_ROUGH_DIV(a, b)    ((a) * quality_rough_reciprocal(b))
 #define Q_ROUGH_FMA(a, b, c) quality_fma(a, b, c)
 
@@ -77,12 +76,6 @@ Q_FUNCTION float quality_fma(float a, float b, float c)
 {
     asm("fma.rn.f32 %0, %1, %2, %0;" : "+f"(c) : "f"(a), "f"(b));
     return c;
-}
-
-Q_FUNCTION float quality_rough_sqrt(float v)
-{
-    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(v));
-    return v;
 }
 
 Q_FUNCTION float quality_rough_reciprocal(float v)

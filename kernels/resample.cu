@@ -41,7 +41,7 @@
 
 #define INTERLEAVED
 #define GROUP_SIZE      QUALITY_GROUP
-#define RESIDENT_GROUPS 8
+#define RESIDENT_GROUPS 10
 
 #include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/resample_math.h"
@@ -54,19 +54,38 @@
 
 #define DEPTH (STORED_SIZE == 1 ? 8 : args.depth)
 
-#define PITCH (QUALITY_STEP + SHARED_PADDING)
-
-SHARED int columns[QUALITY_RESAMPLE_SPAN * PITCH];
-SHARED int band_weights[QUALITY_RESAMPLE_SPAN * QUALITY_STEP];
+/* Loads bound this kernel, so it moves the band's rows four at a time. */
+SHARED Quad upper_rows[QUALITY_RESAMPLE_SPAN];
+SHARED Quad lower_rows[QUALITY_RESAMPLE_SPAN];
 
 Q_FUNCTION int table_entry(PASS_PARAMETER int position)
 {
     return Q_CAST(int, load_table(position));
 }
 
-Q_FUNCTION void filter_column(PASS_PARAMETER int x, int top, int column)
+Q_FUNCTION Quad add_weighted(Quad sums, Quad v, int factor)
 {
-    int sums[QUALITY_STEP] = { 0, 0, 0, 0, 0, 0, 0, 0 };
+    const Quad result = { sums.x + v.x * factor, sums.y + v.y * factor, sums.z + v.z * factor,
+                          sums.w + v.w * factor };
+
+    return result;
+}
+
+Q_FUNCTION Quad round_vertical(Quad sums, int depth)
+{
+    const Quad result = { resample_round_vertical(sums.x, depth),
+                          resample_round_vertical(sums.y, depth),
+                          resample_round_vertical(sums.z, depth),
+                          resample_round_vertical(sums.w, depth) };
+
+    return result;
+}
+
+Q_FUNCTION void filter_column(PASS_PARAMETER int x, int column)
+{
+    const int band = args.table + GROUP_Y * (1 + VERTICAL_SPAN) * QUALITY_STEP;
+    const int top  = table_entry(PASS band);
+    Quad upper = { 0, 0, 0, 0 }, lower = { 0, 0, 0, 0 };
     ResampleDeepening deepening;
 
     deepening.shift   = args.params[0];
@@ -74,36 +93,39 @@ Q_FUNCTION void filter_column(PASS_PARAMETER int x, int top, int column)
     deepening.centre  = args.params[2];
 
     for (int k = 0; k < VERTICAL_SPAN; k++) {
-        const int stored = Q_CAST(int, load_sample(0, x, top + k));
-        const int v      = STORED_SIZE == 1 ? stored : resample_deepen(stored, deepening);
+        const int stored  = Q_CAST(int, load_sample(0, x, top + k));
+        const int v       = STORED_SIZE == 1 ? stored : resample_deepen(stored, deepening);
+        const int weights = band + (1 + k) * QUALITY_STEP;
 
-        Q_UNROLL
-        for (int i = 0; i < QUALITY_STEP; i++)
-            sums[i] += band_weights[k * QUALITY_STEP + i] * v;
+        upper = add_weighted(upper, load_table_quad(weights), v);
+        lower = add_weighted(lower, load_table_quad(weights + 4), v);
     }
+    upper_rows[column] = round_vertical(upper, DEPTH);
+    lower_rows[column] = round_vertical(lower, DEPTH);
+}
+
+Q_FUNCTION void store_rows(PASS_PARAMETER int x, int y, Quad quad)
+{
+    const int sums[4] = { quad.x, quad.y, quad.z, quad.w };
+
     Q_UNROLL
-    for (int i = 0; i < QUALITY_STEP; i++)
-        columns[column * PITCH + i] = resample_round_vertical(sums[i], DEPTH);
+    for (int i = 0; i < 4; i++)
+        if (y + i < args.height)
+            store_sample(x, y + i, Q_CAST(uint32_t, resample_round_horizontal(sums[i], DEPTH)));
 }
 
 Q_FUNCTION void filter_rows(PASS_PARAMETER int x, int column)
 {
-    int sums[QUALITY_STEP] = { 0, 0, 0, 0, 0, 0, 0, 0 };
+    Quad upper = { 0, 0, 0, 0 }, lower = { 0, 0, 0, 0 };
 
     for (int k = 0; k < HORIZONTAL_TAPS; k++) {
         const int weight = table_entry(PASS HORIZONTAL_TABLE + (1 + k) * args.width + x);
 
-        Q_UNROLL
-        for (int i = 0; i < QUALITY_STEP; i++)
-            sums[i] += weight * columns[(column + k) * PITCH + i];
+        upper = add_weighted(upper, upper_rows[column + k], weight);
+        lower = add_weighted(lower, lower_rows[column + k], weight);
     }
-    Q_UNROLL
-    for (int i = 0; i < QUALITY_STEP; i++) {
-        const int y = GROUP_Y * QUALITY_STEP + i;
-
-        if (y < args.height)
-            store_sample(x, y, Q_CAST(uint32_t, resample_round_horizontal(sums[i], DEPTH)));
-    }
+    store_rows(PASS x, GROUP_Y * QUALITY_STEP, upper);
+    store_rows(PASS x, GROUP_Y * QUALITY_STEP + 4, lower);
 }
 
 KERNEL
@@ -113,14 +135,9 @@ KERNEL
     const int x     = left + THREAD;
     const int first = table_entry(PASS HORIZONTAL_TABLE + left);
     const int span  = table_entry(PASS HORIZONTAL_TABLE + last) + HORIZONTAL_TAPS - first;
-    const int band  = args.table + GROUP_Y * (1 + VERTICAL_SPAN) * QUALITY_STEP;
-    const int top   = table_entry(PASS band);
 
-    for (int i = THREAD; i < VERTICAL_SPAN * QUALITY_STEP; i += THREADS)
-        band_weights[i] = table_entry(PASS band + QUALITY_STEP + i);
-    sync_group();
     for (int column = THREAD; column < span; column += THREADS)
-        filter_column(PASS first + column, top, column);
+        filter_column(PASS first + column, column);
     sync_group();
     if (x <= last)
         filter_rows(PASS x, table_entry(PASS HORIZONTAL_TABLE + x) - first);

@@ -60,7 +60,13 @@
 
 SHARED float columns[6 * QUALITY_STEP * PITCH];
 
-#define Totals SsimLoss
+Q_STRUCT(Totals)
+{
+    int64_t contrast;
+    int64_t structure;
+    int64_t luminance;
+    int64_t product;
+};
 
 Q_STRUCT(Pair)
 {
@@ -140,6 +146,7 @@ Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, int row, int column, 
 {
     float mean_x[QUALITY_STEP], mean_y[QUALITY_STEP];
     float xx[QUALITY_STEP], yy[QUALITY_STEP], xy[QUALITY_STEP];
+    SsimLoss sum = { 0, 0, 0, 0 };
 
     if (y < RADIUS || y >= args.height - RADIUS)
         return totals;
@@ -156,11 +163,15 @@ Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, int row, int column, 
         const bool fits =
             Q_CAST(uint32_t, x + i - RADIUS) < Q_CAST(uint32_t, args.width - 2 * RADIUS);
 
-        totals.contrast  += fits ? loss.contrast : 0.0f;
-        totals.structure += fits ? loss.structure : 0.0f;
-        totals.luminance += fits ? loss.luminance : 0.0f;
-        totals.product   += fits ? loss.product : 0.0f;
+        sum.contrast  += fits ? loss.contrast : 0;
+        sum.structure += fits ? loss.structure : 0;
+        sum.luminance += fits ? loss.luminance : 0;
+        sum.product   += fits ? loss.product : 0;
     }
+    totals.contrast  += sum.contrast;
+    totals.structure += sum.structure;
+    totals.luminance += sum.luminance;
+    totals.product   += sum.product;
     return totals;
 }
 
@@ -191,18 +202,18 @@ Q_FUNCTION void store_next_scale(PASS_PARAMETER int row, int column, int x, int 
 
 Q_FUNCTION Totals no_totals()
 {
-    const Totals totals = { 0.0f, 0.0f, 0.0f, 0.0f };
+    const Totals totals = { 0, 0, 0, 0 };
 
     return totals;
 }
 
 Q_FUNCTION void add_totals(PASS_PARAMETER Totals totals)
 {
-    add_to_sum(SSIM_SUM_CONTRAST, Q_CAST(int64_t, totals.contrast *SSIM_SUM_ONE));
-    add_to_sum(SSIM_SUM_STRUCTURE, Q_CAST(int64_t, totals.structure *SSIM_SUM_ONE));
+    add_to_sum(SSIM_SUM_CONTRAST, totals.contrast);
+    add_to_sum(SSIM_SUM_STRUCTURE, totals.structure);
 #if !HAS_NEXT_SCALE
-    add_to_sum(SSIM_SUM_LUMINANCE, Q_CAST(int64_t, totals.luminance *SSIM_SUM_ONE));
-    add_to_sum(SSIM_SUM_PRODUCT, Q_CAST(int64_t, totals.product *SSIM_SUM_ONE));
+    add_to_sum(SSIM_SUM_LUMINANCE, totals.luminance);
+    add_to_sum(SSIM_SUM_PRODUCT, totals.product);
 #endif
 }
 

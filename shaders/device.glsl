@@ -52,6 +52,10 @@ layout (buffer_reference, buffer_reference_align = 16) restrict readonly buffer 
     uint16_t at[];
 };
 
+layout (buffer_reference, buffer_reference_align = 16) restrict readonly buffer TableQuads {
+    ivec4 at[];
+};
+
 /* Low and high words, since 64-bit atomics are optional. */
 layout (binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums {
     uvec2 frame_sums[];
@@ -63,6 +67,7 @@ layout (binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums {
 #define THREAD         int(gl_LocalInvocationID.x)
 #define GROUP_X        int(gl_WorkGroupID.x)
 #define GROUP_Y        int(gl_WorkGroupID.y)
+#define Quad           ivec4
 #define SHARED         shared
 #define SHARED_PADDING 1
 #define sync_group()   barrier()
@@ -70,6 +75,7 @@ layout (binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums {
 #define load_scratch(i)     source_area[(i) - args.source]
 #define store_scratch(i, v) (target_area[(i) - args.target] = (v))
 #define load_table(i)       TableWords(pushed.tables).at[i]
+#define load_table_quad(i)  TableQuads(pushed.tables).at[(i) >> 2]
 #define load_table16(i)     uint(TableHalves(pushed.tables).at[i])
 
 #ifdef SAMPLE_SIZE

@@ -40,7 +40,7 @@
 /** The most sums that one pass adds to. */
 #define QUALITY_PASS_SUMS 4
 
-/** Source columns, and rows, that a group of the resampler can hold. */
+/** Source columns that a group of the resampler can hold. */
 #define QUALITY_RESAMPLE_SPAN (QUALITY_GROUP + 64)
 
 /** 64 bytes. Positions in the scratch memory and the tables count 32-bit words. */

@@ -49,7 +49,6 @@
 #define Q_FLOAT_BITS(v)      floatBitsToUint(v)
 #define Q_BITS_FLOAT(v)      uintBitsToFloat(v)
 #define Q_LOG2(v)            findMSB(v)
-#define Q_ROUGH_SQRT(v)      sqrt(v)
 #define Q_ROUGH_DIV(a, b)    ((a) / (b))
 #define Q_ROUGH_FMA(a, b, c) fma(a, b, c)
 
@@ -92,7 +91,6 @@
 #define Q_BITS_FLOAT(v)      av_int2float(v)
 #define Q_LOG2(v)            av_log2(v)
 /* Rough results may be a few units in the last place off, differently on each device. */
-#define Q_ROUGH_SQRT(v)      sqrtf(v)
 #define Q_ROUGH_DIV(a, b)    ((a) / (b))
 #define Q_ROUGH_FMA(a, b, c) ((a) * (b) + (c))
 

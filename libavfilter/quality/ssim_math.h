@@ -20,9 +20,10 @@
  * @file
  * SSIM and MS-SSIM: constants and per-position maths.
  *
- * The variances come from a cancellation, and s jumps where one of them
- * reaches zero. All back ends therefore share every rounding up to that point:
- * the filters below, vertical pass first, on products rounded to float.
+ * The variances come from a cancellation, s jumps where one of them reaches
+ * zero, and MS-SSIM's powers are steep near zero. No tolerance survives that,
+ * so all back ends share every rounding: the filters below, vertical pass
+ * first, on products rounded to float, and then ssim_loss().
  */
 
 #ifndef AVFILTER_QUALITY_SSIM_MATH_H
@@ -36,7 +37,7 @@
 
 /*
  * The sums of one scale, which start at scale * MS_SSIM_NB_SUMS, add up the
- * members of SsimLoss times SSIM_SUM_ONE. MS-SSIM needs the luminance at its
+ * members of SsimLoss. MS-SSIM needs the luminance at its
  * last scale only; SSIM needs only the product, at scale 0.
  */
 #define SSIM_SUM_CONTRAST  0
@@ -44,7 +45,7 @@
 #define SSIM_SUM_LUMINANCE 2
 #define SSIM_SUM_PRODUCT   3
 #define MS_SSIM_NB_SUMS    4
-#define SSIM_SUM_ONE       1073741824.0f
+#define SSIM_SUM_ONE       67108864.0f
 
 #define SSIM_C1 6.50249958f
 #define SSIM_C2 58.5224953f
@@ -68,19 +69,54 @@ Q_TABLE float ssim_window[SSIM_RADIUS + 1] = {
     (SSIM_TAP(0.026727f, v, i, 4) + SSIM_TAP(-0.016828f, v, i, 3) +                                \
      SSIM_TAP(-0.078201f, v, i, 2) + SSIM_TAP(0.266846f, v, i, 1) + 0.602914f * (v)[i])
 
-/** One minus each term: small numbers, which float sums keep far better than the terms. */
+/** One minus each term, times SSIM_SUM_ONE. The sum of sixteen fits an int. */
 Q_STRUCT(SsimLoss)
 {
-    float contrast;
-    float structure;
-    float luminance;
-    float product;
+    int contrast;
+    int structure;
+    int luminance;
+    int product;
 };
 
 /** The factor that brings samples to the 8-bit range. */
 Q_FUNCTION float ssim_sample_scale(int depth)
 {
     return Q_BITS_FLOAT(Q_CAST(uint32_t, 127 + 8 - depth) << 23);
+}
+
+/*
+ * Devices round their own roots and quotients differently, so these take two
+ * Newton steps from a guess made of v's bits. Each step's constant centres its
+ * error, and its scale is left to the last factor.
+ */
+
+/** Within 6e-7 of the square root; that error cancels between contrast and structure. */
+Q_FUNCTION float ssim_root(float v)
+{
+    const float guess           = Q_BITS_FLOAT(0x5f200000u - (Q_FLOAT_BITS(v) >> 1));
+    const Q_EXACT float inverse = guess * (2.38925171f - v * guess * guess);
+    const Q_EXACT float rough   = v * inverse;
+    const Q_EXACT float root    = rough * (6.05395031f - rough * inverse) * 0.174418986f;
+
+    return root;
+}
+
+/** Within 2e-7 of SSIM_SUM_ONE / v. */
+Q_FUNCTION float ssim_reciprocal(float v)
+{
+    const float guess           = Q_BITS_FLOAT(0x7eb50000u - Q_FLOAT_BITS(v));
+    const Q_EXACT float rough   = guess * (1.43552017f - v * guess);
+    const Q_EXACT float inverse = rough * (1.03024399f - v * rough) * (3.76859799f * SSIM_SUM_ONE);
+
+    return inverse;
+}
+
+/** The loss of the product of two terms. */
+Q_FUNCTION float ssim_combine(float a, float b)
+{
+    const Q_EXACT float loss = a + b - a * b * (1.0f / SSIM_SUM_ONE);
+
+    return loss;
 }
 
 /** Takes the windowed means of the two pictures and of their products. */
@@ -92,21 +128,31 @@ Q_FUNCTION SsimLoss ssim_loss(float mean_x, float mean_y, float mean_xx, float m
     const Q_EXACT float raw_xy = mean_xy - mean_x * mean_y;
     const float variance_x     = Q_MAX(raw_x, 0.0f);
     const float variance_y     = Q_MAX(raw_y, 0.0f);
-    const float variances      = variance_x + variance_y;
-    const float root           = Q_ROUGH_SQRT(variance_x * variance_y);
-    /* Equal pictures must lose exactly nothing, however rough the root. */
+    const float root           = ssim_root(variance_x * variance_y);
+    /* Equal pictures must lose exactly nothing. */
     const float deviations = variance_x == variance_y ? variance_x : root;
     const float least      = deviations > 0.0f ? raw_xy : 0.0f;
     const float covariance = Q_MAX(raw_xy, least);
-    const float mean_gap   = mean_x - mean_y;
-    float shape;
+
+    const Q_EXACT float variance       = 0.5f * (variance_x + variance_y);
+    const Q_EXACT float contrast_base  = variance + SSIM_C3;
+    const Q_EXACT float structure_base = deviations + SSIM_C3;
+    const Q_EXACT float luminance_base = mean_x * mean_x + mean_y * mean_y + SSIM_C1;
+    const float reciprocal             = ssim_reciprocal(contrast_base * structure_base);
+
+    const Q_EXACT float contrast  = (variance - deviations) * structure_base * reciprocal;
+    const Q_EXACT float structure = (deviations - covariance) * contrast_base * reciprocal;
+    /* The term, not its loss, since black against white leaves only 1e-4 of it. */
+    const Q_EXACT float likeness =
+        (2.0f * mean_x * mean_y + SSIM_C1) * ssim_reciprocal(luminance_base);
+    const float luminance = mean_x == mean_y ? SSIM_SUM_ONE : likeness;
     SsimLoss loss;
 
-    loss.contrast  = Q_ROUGH_DIV(variances - 2.0f * deviations, variances + SSIM_C2);
-    loss.structure = Q_ROUGH_DIV(deviations - covariance, deviations + SSIM_C3);
-    loss.luminance = Q_ROUGH_DIV(mean_gap * mean_gap, mean_x * mean_x + mean_y * mean_y + SSIM_C1);
-    shape          = loss.contrast + loss.structure - loss.contrast * loss.structure;
-    loss.product   = shape + loss.luminance - shape * loss.luminance;
+    loss.contrast  = Q_CAST(int, contrast);
+    loss.structure = Q_CAST(int, structure);
+    loss.luminance = Q_CAST(int, SSIM_SUM_ONE) - Q_CAST(int, luminance);
+    loss.product =
+        Q_CAST(int, ssim_combine(ssim_combine(contrast, structure), SSIM_SUM_ONE - luminance));
     return loss;
 }
 

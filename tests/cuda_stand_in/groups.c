@@ -43,6 +43,12 @@ const void *readable(const void *address, size_t size)
     return address;
 }
 
+/** The maths headers take this from libavutil, which the library does not link. */
+int av_log2(unsigned v)
+{
+    return 31 - __builtin_clz(v | 1);
+}
+
 void sync_group(void)
 {
     swapcontext(&threads[running_thread], &scheduler);

@@ -24,6 +24,7 @@
 #ifndef TESTS_CUDA_STAND_IN_INTRINSICS_H
 #define TESTS_CUDA_STAND_IN_INTRINSICS_H
 
+#include <stdalign.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -37,6 +38,7 @@
 #define load_u8(address)             (uint32_t)(*(const uint8_t *)readable(address, 1))
 #define load_u16(address)            (uint32_t)(*(const uint16_t *)readable(address, 2))
 #define load_u32(address)            (*(const uint32_t *)readable(address, 4))
+#define load_quad(address)           (*(const Quad *)readable(address, 16))
 #define add_from_all_threads(sum, v) (*(sum) += (v))
 
 extern int running_thread, running_group_x, running_group_y;

@@ -26,13 +26,10 @@
 
 #include "stand_in.h"
 
-/** An event is reported as pending this often, so that every slot fills. */
-#define SLOW_QUERIES 7
-
 typedef struct Event {
     Stream *stream;
     long position;
-    int nb_queries;
+    int slow; ///< finishes only when waited for
 } Event;
 
 typedef struct Work {
@@ -218,9 +215,11 @@ EXPORT CUresult cuEventDestroy_v2(CUevent event)
 
 EXPORT CUresult cuEventRecord(CUevent event, CUstream stream)
 {
+    static int nb_records;
+
     FALLIBLE();
     REQUIRE(owner(EVENT, event, 1) == current_context());
-    *(Event *)event = (Event){ resolve(stream), resolve(stream)->nb_queued, 0 };
+    *(Event *)event = (Event){ resolve(stream), resolve(stream)->nb_queued, nb_records++ % 5 > 0 };
     return CUDA_SUCCESS;
 }
 
@@ -235,10 +234,10 @@ EXPORT CUresult cuEventSynchronize(CUevent handle)
 
 EXPORT CUresult cuEventQuery(CUevent handle)
 {
-    Event *event = (Event *)handle;
+    const Event *event = (Event *)handle;
 
     FALLIBLE();
-    if (event->nb_queries++ < SLOW_QUERIES)
+    if (event->slow)
         return CUDA_ERROR_NOT_READY;
     run_until(event->stream, event->position);
     return CUDA_SUCCESS;

@@ -39,8 +39,8 @@
 #define SSIM_MARGIN      ((SSIM_REACH - 1) / SSIM_PHASES)
 #define SSIM_TILE_WIDTH  (SSIM_PHASES * (SSIM_SPAN - SSIM_MARGIN))
 #define SSIM_TILE_HEIGHT 64
-/** Rows whose losses are added as floats; more would cost precision. */
-#define SSIM_FLOAT_ROWS 16
+/** Rows whose losses are added in 32 bits. */
+#define SSIM_NARROW_ROWS 16
 
 #define SSIM_BOX_SPAN        2048
 #define SSIM_BOX_TILE_HEIGHT 64
@@ -59,7 +59,7 @@ typedef struct SsimScratch {
     SsimRow vertical[5][SSIM_PHASES];
     float overrun[MAX_LANES];
     SsimRow means[5];
-    SsimRow losses[MS_SSIM_NB_SUMS];
+    int32_t losses[MS_SSIM_NB_SUMS][SSIM_PHASES * SSIM_SPAN];
     SsimRow floats;
     uint16_t integers[SSIM_PHASES * SSIM_SPAN];
 } SsimScratch;
@@ -231,10 +231,10 @@ static void ssim_flush(const CpuPass *pass, SsimScratch *s, CpuTile tile, int64_
             const int bias = SSIM_PHASES - 1 - phase;
 
             for (int i = (begin + bias) / SSIM_PHASES; i < (end + bias) / SSIM_PHASES; i++)
-                total += (int64_t)(s->losses[sum][phase * SSIM_SPAN + i] * SSIM_SUM_ONE);
+                total += s->losses[sum][phase * SSIM_SPAN + i];
         }
         sums[sum] += total;
-        memset(s->losses[sum], 0, sizeof(SsimRow));
+        memset(s->losses[sum], 0, sizeof(s->losses[sum]));
     }
 }
 
@@ -293,7 +293,7 @@ static void ssim_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t 
         for (int input = 0; pass->index == SSIM_FINER_SCALE && input < QUALITY_NB_INPUTS; input++)
             ssim_reduce(pass, s, input, tile, offset, length);
         ssim_score_rows(pass, s, tile.y + offset, offset, length);
-        if (next % SSIM_FLOAT_ROWS == 0 || next >= tile.height)
+        if (next % SSIM_NARROW_ROWS == 0 || next >= tile.height)
             ssim_flush(pass, s, tile, sums);
     }
 }
