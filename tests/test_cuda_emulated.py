@@ -1,0 +1,100 @@
+"""The CUDA host code on the stand-in driver. These say nothing about a real GPU or about speed."""
+
+import json
+import re
+
+import harness
+import pytest
+
+pytestmark = pytest.mark.parametrize("backend", ["cuda-emulated"], indirect=True)
+
+OPTIONS = "metrics=vif+psnr"
+ONE_CONTEXT = "hwupload"
+OWN_CONTEXT = "hwupload_cuda"
+
+
+def inputs(frames):
+    """Every frame differs from the others, and the distorted input needs scaling."""
+    source = f"testsrc2=s=48x32,noise=alls=40:allf=t,trim=end_frame={frames}"
+    return f"{source},scale=32x24,format=nv12", f"{source},format=yuv420p"
+
+
+def score(backend, frames, upload, options=OPTIONS, **env):
+    dist, ref = inputs(frames)
+    graph = f"[0]{upload}[d];[1]{upload}[r];[d][r]quality_cuda={options},metadata=print:file=-"
+    args = [*harness.lavfi(dist), *harness.lavfi(ref), "-lavfi", graph, "-f", "null", "-"]
+    return backend.ffmpeg("-filter_complex_threads", 1, *args, env=env, check=False)
+
+
+def leaks(result):
+    return int(re.search(r"^stand-in: (\d+) leaked", result.stderr, re.M)[1])
+
+
+def calls_on_distinct_paths(backend, frames, upload):
+    """The number of the first call from each call site after each other call site."""
+    trace = score(backend, frames, upload, STAND_IN_TRACE="1").stderr
+    calls = re.findall(r"stand-in: call (\d+) (\w+) (\w+)", trace)
+    firsts = {}
+    for (_, _, before), (number, name, site) in zip(calls, calls[1:], strict=False):
+        firsts.setdefault((before, site), (number, name))
+    return list(firsts.values())
+
+
+@pytest.mark.parametrize("frames", [1, 3, 4, 5, 13])
+@pytest.mark.parametrize("upload", [ONE_CONTEXT, OWN_CONTEXT])
+@pytest.mark.parametrize("eager", ["0", "1"], ids=["late-uploads", "eager-uploads"])
+def test_every_frame_gets_its_own_scores(backend, frames, upload, eager):
+    result = score(backend, frames, upload, STAND_IN_EAGER=eager)
+    scores = harness.parse_metadata(result.stdout)
+    assert result.returncode == 0
+    assert scores == harness.CPU.scores(*inputs(frames), OPTIONS)
+    assert len({frame["vif"] for frame in scores}) == frames
+    assert ("two CUDA contexts" in result.stderr) == (upload == OWN_CONTEXT)
+    assert leaks(result) == 0
+
+
+def test_a_failed_call_never_gives_wrong_scores(backend, tmp_path):
+    frames = 6
+    expected = harness.CPU.scores(*inputs(frames), OPTIONS)
+    calls = calls_on_distinct_paths(backend, frames, OWN_CONTEXT)
+    assert {"cuGraphLaunch", "cuEventQuery", "cuEventSynchronize", "cuMemHostAlloc"} <= {
+        n for _, n in calls
+    }
+
+    for number, name in calls:
+        log = tmp_path / f"{number}.json"
+        result = score(
+            backend, frames, OWN_CONTEXT, f"{OPTIONS}:log_path={log}", STAND_IN_FAIL=number
+        )
+        scores = harness.parse_metadata(result.stdout)
+        case = f"call {number}, {name}:\n{result.stderr}"
+        assert "stand-in: failing" in result.stderr, case
+        assert scores == expected[: len(scores)], case
+        if log.exists() and log.stat().st_size:
+            logged = json.loads(log.read_text())
+            assert logged["complete"] <= (len(logged["frames"]) == frames), case
+        if result.returncode == 0:
+            # Only teardown, and FFmpeg's own context switches, may fail without failing the run.
+            assert name.startswith(("cuCtxP", "cuStreamSynchronize")), case
+            assert scores == expected, case
+        # Nothing can be released in a context that cannot be entered.
+        assert leaks(result) == 0 or name == "cuCtxPushCurrent_v2", case
+
+
+def test_a_lost_device_ends_the_run_with_an_error(backend):
+    frames = 12
+    trace = score(backend, frames, ONE_CONTEXT, STAND_IN_TRACE="1").stderr
+    number = re.findall(r"call (\d+) cuGraphLaunch", trace)[7]
+    result = score(backend, frames, ONE_CONTEXT, STAND_IN_LOST=number)
+    scores = harness.parse_metadata(result.stdout)
+    assert result.returncode != 0
+    assert len(scores) < 8
+    assert scores == harness.CPU.scores(*inputs(frames), OPTIONS)[: len(scores)]
+    assert "] Quality " not in result.stderr
+
+
+def test_a_chip_before_turing_is_refused(backend):
+    result = score(backend, 1, ONE_CONTEXT, STAND_IN_CHIP="61")
+    assert result.returncode != 0
+    assert "compute capability 6.1" in result.stderr
+    assert leaks(result) == 0
