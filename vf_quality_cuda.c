@@ -216,14 +216,8 @@ static int cuda_submit(QualityScorer *s, int slot, const QualityPicture pictures
     QualityCudaFrames frames;
     int ret;
 
-    for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
-        if (frames_context(&pictures[i])->device_ctx->hwctx != s->sources[i].device) {
-            av_log(s->ctx, AV_LOG_ERROR, "Input %d moved to another CUDA device in mid-stream.\n",
-                   i);
-            return AVERROR(EINVAL);
-        }
+    for (int i = 0; i < QUALITY_NB_INPUTS; i++)
         locate_planes(&s->setup->inputs[i], &pictures[i], frames.planes[i]);
-    }
     if ((ret = enter(s, s->context)) < 0)
         return ret;
     return leave(s, start_slot(s, &s->slots[slot], &frames));

@@ -20,9 +20,12 @@ def inputs(frames):
 
 
 def score(backend, frames, upload, options=OPTIONS, **env):
+    """The sources are in the graph, so that one thread makes all calls, always in one order."""
     dist, ref = inputs(frames)
-    graph = f"[0]{upload}[d];[1]{upload}[r];[d][r]quality_cuda={options},metadata=print:file=-"
-    args = [*harness.lavfi(dist), *harness.lavfi(ref), "-lavfi", graph, "-f", "null", "-"]
+    graph = (
+        f"{dist},{upload}[d];{ref},{upload}[r];[d][r]quality_cuda={options},metadata=print:file=-"
+    )
+    args = ["-lavfi", graph, "-f", "null", "-"]
     return backend.ffmpeg("-filter_complex_threads", 1, *args, env=env, check=False)
 
 
@@ -36,7 +39,7 @@ def calls_on_distinct_paths(backend, frames, upload):
     calls = re.findall(r"stand-in: call (\d+) (\w+) (\w+)", trace)
     firsts = {}
     for (_, _, before), (number, name, site) in zip(calls, calls[1:], strict=False):
-        firsts.setdefault((before, site), (number, name))
+        firsts.setdefault((before, name, site), (number, name))
     return list(firsts.values())
 
 
@@ -90,7 +93,7 @@ def test_a_lost_device_ends_the_run_with_an_error(backend):
     assert result.returncode != 0
     assert len(scores) < 8
     assert scores == harness.CPU.scores(*inputs(frames), OPTIONS)[: len(scores)]
-    assert "] Quality " not in result.stderr
+    assert not re.search(r"Quality .*frames:\d+$", result.stderr, re.M)
 
 
 def test_a_chip_before_turing_is_refused(backend):

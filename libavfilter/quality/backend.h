@@ -43,7 +43,7 @@ typedef struct QualityBackend {
     size_t scorer_size;
 
     /**
-     * Prepares a zeroed scorer for frames from the devices of the given pictures. The setup
+     * Prepares a zeroed scorer for frames from the devices of the given pictures only. The setup
      * outlives the scorer; the pictures need not. uninit() follows even a failure.
      */
     int (*init)(QualityScorer *scorer, AVFilterContext *ctx, const QualitySetup *setup,
