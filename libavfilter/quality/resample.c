@@ -126,7 +126,6 @@ static int design_axis(QualityAxis *axis, Grid source, Grid target, const Curve 
     const int copies    = step == SAMPLE && !origin;
     const int span      = copies ? 1 : (int)av_rescale_rnd(reach, 2, SAMPLE, AV_ROUND_UP);
 
-    av_assert0(span <= QUALITY_MAX_TAPS);
     axis->size    = target.luma_size >> target.log2_pitch;
     axis->taps    = FFMIN(span, source.size);
     axis->first   = av_calloc(axis->size, sizeof(*axis->first));
@@ -144,11 +143,13 @@ static int design_axis(QualityAxis *axis, Grid source, Grid target, const Curve 
         for (int j = start; j < start + span; j++) {
             const int64_t distance = FFABS(j * SAMPLE - centre);
             const int64_t weight   = distance < reach ? curve->at(distance * ONE / unit) : 0;
-
-            magnitude += FFABS(weight);
             /* The edge sample stands for those beyond it. */
+            const int tap = av_clip(j, 0, source.size - 1) - axis->first[i];
+
+            av_assert0(tap >= 0 && tap < QUALITY_MAX_TAPS);
+            magnitude += FFABS(weight);
             if (magnitude > NEGLIGIBLE)
-                raw[av_clip(j, 0, source.size - 1) - axis->first[i]] += weight;
+                raw[tap] += weight;
         }
         normalize(axis->weights + (ptrdiff_t)i * axis->taps, raw, axis->taps, bits);
     }

@@ -64,7 +64,7 @@ struct CpuPass {
 
     enum QualityMetricId metric;
     int first_sum;
-    int index; ///< the plane, scale or input, for passes that need to know
+    int index; ///< tells apart the passes that share run(): a plane or scale, say
 
     const QualitySetup *setup;
     const CpuPlane *in[QUALITY_NB_INPUTS]; ///< either may be NULL

@@ -77,8 +77,8 @@ static av_always_inline void hvs_spread(HvsBatch *batch, HvsRow *rows, int first
 
 static av_always_inline void hvs_transform_column(HvsBatch *batch, int column, int wide)
 {
-    VECTORIZE_TWO for (int b = 0; b < HVS_BATCH; b++)
-    {
+    INTERLEAVE(2)
+    for (int b = 0; b < HVS_BATCH; b++) {
         uint32_t squares = 0;
         int z[8];
 
@@ -104,8 +104,8 @@ static av_always_inline void hvs_transform_column(HvsBatch *batch, int column, i
 static av_always_inline void hvs_transform_row(HvsBatch *batch, int row, const float *weights,
                                                int wide)
 {
-    VECTORIZE_TWO for (int b = 0; b < HVS_BATCH; b++)
-    {
+    INTERLEAVE(2)
+    for (int b = 0; b < HVS_BATCH; b++) {
         float energy = 0.0f;
         int z[8];
 
@@ -132,8 +132,8 @@ static av_always_inline void hvs_transform(HvsBatch *batch, const float *weights
     for (int row = 0; row < 8; row++)
         hvs_transform_row(batch, row, weights, wide);
 
-    VECTORIZE_TWO for (int b = 0; b < HVS_BATCH; b++)
-    {
+    INTERLEAVE(2)
+    for (int b = 0; b < HVS_BATCH; b++) {
         const int quadrants[4] = { batch->quadrants[0][b], batch->quadrants[1][b],
                                    batch->quadrants[2][b], batch->quadrants[3][b] };
 

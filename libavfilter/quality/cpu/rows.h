@@ -104,11 +104,11 @@ static av_noinline void read_row(uint16_t *values, const CpuPlane *plane, int x,
         read_words(values, row, 2, count, plane);
 }
 
-/** Fills the values from begin to end, which lie outside a row, with their mirror images. */
-static av_always_inline void fill_mirrored(uint8_t *values, int size, int begin, int end, int x,
+/** Fills the values in a range that lies outside a row, with their mirror images. */
+static av_always_inline void fill_mirrored(uint8_t *values, int size, int from, int to, int x,
                                            int width, enum Mirror rule)
 {
-    for (int i = begin; i < end; i++)
+    for (int i = from; i < to; i++)
         memcpy(values + i * size, values + (mirror(rule, x + i, width) - x) * size, size);
 }
 

@@ -27,6 +27,9 @@
 
 #include <stdint.h>
 #include <string.h>
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
 
 #include "config.h"
 
@@ -36,35 +39,28 @@
 /** The 32-bit lanes of the widest vector, to which rows are padded. */
 #define MAX_LANES 16
 
-/* ADD_DOT is add_dot(), for which compilers do not find the instruction. */
 #if !defined(__GNUC__)
 #define LANES 1
 #elif defined(__AVX512VNNI__)
-#include <immintrin.h>
-#define LANES              16
-#define ADD_DOT(sum, a, b) (Lanes) _mm512_dpwssd_epi32((__m512i)(sum), (__m512i)(a), (__m512i)(b))
+#define LANES 16
 #elif defined(__AVX2__)
-#include <immintrin.h>
-#define LANES              8
-#define ADD_DOT(sum, a, b) ((sum) + (Lanes)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
-#elif defined(__SSE2__)
-#include <emmintrin.h>
-#define LANES              4
-#define ADD_DOT(sum, a, b) ((sum) + (Lanes)_mm_madd_epi16((__m128i)(a), (__m128i)(b)))
+#define LANES 8
 #else
 #define LANES 4
 #endif
 
 /*
  * These precede a loop in which no iteration reads what another writes. Left to itself, clang
- * narrows the vectors of a loop that has a 64-bit step. Two vectors at a time hide the latency
- * of a long chain of steps.
+ * narrows the vectors of a loop that has a 64-bit step. Several vectors at a time hide the
+ * latency of a long chain of steps.
  */
-#define VECTORIZE       VECTORIZE_BY(LANES, 1)
-#define VECTORIZE_TWO   VECTORIZE_BY(LANES, 2)
-#define VECTORIZE_WORDS VECTORIZE_BY(2 * LANES, 1)
+#define VECTORIZE           VECTORIZE_BY(LANES, 1)
+#define INTERLEAVE(vectors) VECTORIZE_BY(LANES, vectors)
+#define VECTORIZE_WORDS     VECTORIZE_BY(2 * LANES, 1)
 
 #if defined(__clang__)
+/* The requests cannot be met under sanitizers. */
+#pragma clang diagnostic ignored "-Wpass-failed"
 #define PRAGMA(text) _Pragma(AV_STRINGIFY(text))
 #define VECTORIZE_BY(width, vectors)                                                               \
     PRAGMA(clang loop vectorize(assume_safety) vectorize_width(width) interleave_count(vectors)    \
@@ -113,11 +109,14 @@ static av_always_inline Lanes fill_lanes(uint32_t v)
 /** Adds the dot product of each pair with a pair of weights, all signed. */
 static av_always_inline Lanes add_dot(Lanes sum, Lanes pairs, uint32_t weights)
 {
-#if defined(__AVX512VNNI__) && !defined(NOASM)
+#if LANES == 16
+    /* Given the intrinsic, clang splits this into two instructions, which is slower. */
     __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(pairs), "v"(fill_lanes(weights)));
     return sum;
-#elif defined(ADD_DOT)
-    return ADD_DOT(sum, pairs, fill_lanes(weights));
+#elif LANES == 8
+    return sum + (Lanes)_mm256_madd_epi16((__m256i)pairs, (__m256i)fill_lanes(weights));
+#elif LANES == 4 && defined(__SSE2__)
+    return sum + (Lanes)_mm_madd_epi16((__m128i)pairs, (__m128i)fill_lanes(weights));
 #else
     return sum + (Lanes)((SignedLanes)(pairs << 16) >> 16) * (uint32_t)(int16_t)weights +
            (Lanes)((SignedLanes)pairs >> 16) * (uint32_t)(int16_t)(weights >> 16);

@@ -53,11 +53,16 @@ enum SsimKind {
 
 typedef float SsimRow[SSIM_PHASES * SSIM_SPAN];
 
+/** The output of a vertical pass. The spare lanes of a phase read on into what follows it. */
+typedef struct SsimRows {
+    SsimRow rows[SSIM_PHASES];
+    float zeros[MAX_LANES];
+} SsimRows;
+
 typedef struct SsimScratch {
     SsimRow samples[QUALITY_NB_INPUTS][SSIM_TILE_HEIGHT + 2 * SSIM_RADIUS];
-    /* Of x, y, xx, yy and xy. The spare lanes of a phase read on into the next. */
-    SsimRow vertical[5][SSIM_PHASES];
-    float overrun[MAX_LANES];
+    SsimRows vertical[5]; ///< x, y, xx, yy and xy
+    SsimRows low[QUALITY_NB_INPUTS];
     SsimRow means[5];
     int32_t losses[MS_SSIM_NB_SUMS][SSIM_PHASES * SSIM_SPAN];
     SsimRow floats;
@@ -127,9 +132,9 @@ static av_always_inline void ssim_windows(float *out, ptrdiff_t stride, const fl
         out[k * stride] = sums[k] + ssim_window[0] * v[SSIM_RADIUS + k];
 }
 
-/** Filters a, or its product with b, into four rows. */
-static av_always_inline void ssim_vertical(SsimRow *out, SsimRow *a, SsimRow *b, int product,
-                                           int length)
+/** Filters the products of a and b into four rows, or else a itself, which it also low-passes. */
+static av_always_inline void ssim_vertical(SsimRow *out, SsimRow *low, SsimRow *a, SsimRow *b,
+                                           int products, int length)
 {
     for (int phase = 0; phase < SSIM_PHASES; phase++) {
         VECTORIZE
@@ -139,8 +144,12 @@ static av_always_inline void ssim_vertical(SsimRow *out, SsimRow *a, SsimRow *b,
 
             Q_UNROLL
             for (int k = 0; k < SSIM_REACH; k++)
-                v[k] = product ? a[k][i] * b[k][i] : a[k][i];
+                v[k] = products ? a[k][i] * b[k][i] : a[k][i];
             ssim_windows((float *)out + i, SSIM_PHASES * SSIM_SPAN, v);
+            if (!products) {
+                low[0][i] = MS_SSIM_LOW_PASS(v, SSIM_RADIUS);
+                low[2][i] = MS_SSIM_LOW_PASS(v, SSIM_RADIUS + 2);
+            }
         }
     }
 }
@@ -170,24 +179,21 @@ static av_always_inline int ssim_needs(enum SsimKind kind, int sum)
     return sum != SSIM_SUM_PRODUCT && (sum != SSIM_SUM_LUMINANCE || kind == SSIM_LAST_SCALE);
 }
 
-static av_always_inline void ssim_add_losses(SsimScratch *s, int length, enum SsimKind kind)
+static av_always_inline void ssim_add_losses(SsimScratch *s, enum SsimKind kind)
 {
-    for (int phase = 0; phase < SSIM_PHASES; phase++) {
-        VECTORIZE for (ptrdiff_t n = 0; n < length; n++)
-        {
-            const ptrdiff_t i   = phase * SSIM_SPAN + n;
-            const SsimLoss loss = ssim_loss(s->means[0][i], s->means[1][i], s->means[2][i],
-                                            s->means[3][i], s->means[4][i]);
+    INTERLEAVE(4)
+    for (int i = 0; i < SSIM_PHASES * SSIM_SPAN; i++) {
+        const SsimLoss loss = ssim_loss(s->means[0][i], s->means[1][i], s->means[2][i],
+                                        s->means[3][i], s->means[4][i]);
 
-            if (ssim_needs(kind, SSIM_SUM_CONTRAST))
-                s->losses[SSIM_SUM_CONTRAST][i] += loss.contrast;
-            if (ssim_needs(kind, SSIM_SUM_STRUCTURE))
-                s->losses[SSIM_SUM_STRUCTURE][i] += loss.structure;
-            if (ssim_needs(kind, SSIM_SUM_LUMINANCE))
-                s->losses[SSIM_SUM_LUMINANCE][i] += loss.luminance;
-            if (ssim_needs(kind, SSIM_SUM_PRODUCT))
-                s->losses[SSIM_SUM_PRODUCT][i] += loss.product;
-        }
+        if (ssim_needs(kind, SSIM_SUM_CONTRAST))
+            s->losses[SSIM_SUM_CONTRAST][i] += loss.contrast;
+        if (ssim_needs(kind, SSIM_SUM_STRUCTURE))
+            s->losses[SSIM_SUM_STRUCTURE][i] += loss.structure;
+        if (ssim_needs(kind, SSIM_SUM_LUMINANCE))
+            s->losses[SSIM_SUM_LUMINANCE][i] += loss.luminance;
+        if (ssim_needs(kind, SSIM_SUM_PRODUCT))
+            s->losses[SSIM_SUM_PRODUCT][i] += loss.product;
     }
 }
 
@@ -197,22 +203,22 @@ static void ssim_score_rows(const CpuPass *pass, SsimScratch *s, int y, int offs
     SsimRow *a = &s->samples[QUALITY_REFERENCE][offset];
     SsimRow *b = &s->samples[QUALITY_DISTORTED][offset];
 
-    ssim_vertical(s->vertical[0], a, a, 0, length);
-    ssim_vertical(s->vertical[2], a, a, 1, length);
-    ssim_vertical(s->vertical[4], a, b, 1, length);
-    ssim_vertical(s->vertical[1], b, b, 0, length);
-    ssim_vertical(s->vertical[3], b, b, 1, length);
+    ssim_vertical(s->vertical[0].rows, s->low[QUALITY_REFERENCE].rows, a, NULL, 0, length);
+    ssim_vertical(s->vertical[2].rows, NULL, a, a, 1, length);
+    ssim_vertical(s->vertical[4].rows, NULL, a, b, 1, length);
+    ssim_vertical(s->vertical[1].rows, s->low[QUALITY_DISTORTED].rows, b, NULL, 0, length);
+    ssim_vertical(s->vertical[3].rows, NULL, b, b, 1, length);
 
     for (int k = FFMAX(SSIM_RADIUS - y, 0); k < FFMIN(pass->height - SSIM_RADIUS - y, SSIM_PHASES);
          k++) {
         for (int term = 0; term < 5; term++)
-            ssim_horizontal(s->means[term], s->vertical[term][k], length);
+            ssim_horizontal(s->means[term], s->vertical[term].rows[k], length);
         if (pass->index == SSIM_FINER_SCALE)
-            ssim_add_losses(s, length, SSIM_FINER_SCALE);
+            ssim_add_losses(s, SSIM_FINER_SCALE);
         else if (pass->index == SSIM_LAST_SCALE)
-            ssim_add_losses(s, length, SSIM_LAST_SCALE);
+            ssim_add_losses(s, SSIM_LAST_SCALE);
         else
-            ssim_add_losses(s, length, SSIM_ONLY_SCALE);
+            ssim_add_losses(s, SSIM_ONLY_SCALE);
     }
 }
 
@@ -238,26 +244,10 @@ static void ssim_flush(const CpuPass *pass, SsimScratch *s, CpuTile tile, int64_
     }
 }
 
-/** Makes the next scale's rows that lie on rows y and y + 2. */
+/** Finishes the two rows of the next scale that ssim_score_rows() began. */
 static void ssim_reduce(const CpuPass *pass, SsimScratch *s, int input, CpuTile tile, int offset,
                         int length)
 {
-    SsimRow *samples = &s->samples[input][offset];
-    SsimRow *rows    = s->vertical[0];
-
-    for (int phase = 0; phase < SSIM_PHASES; phase++) {
-        VECTORIZE
-        for (ptrdiff_t n = 0; n < length; n++) {
-            const ptrdiff_t i = phase * SSIM_SPAN + n;
-            float v[SSIM_REACH];
-
-            Q_UNROLL
-            for (int k = 0; k < SSIM_REACH; k++)
-                v[k] = samples[k][i];
-            rows[0][i] = MS_SSIM_LOW_PASS(v, SSIM_RADIUS);
-            rows[2][i] = MS_SSIM_LOW_PASS(v, SSIM_RADIUS + 2);
-        }
-    }
     for (int k = 0; k < FFMIN(tile.height - offset, SSIM_PHASES); k += 2) {
         float *out = output_row(pass, input, (tile.y + offset + k) / 2);
 
@@ -265,11 +255,11 @@ static void ssim_reduce(const CpuPass *pass, SsimScratch *s, int input, CpuTile 
         for (ptrdiff_t i = 0; i < length; i++) {
             float v[SSIM_REACH];
 
-            ssim_load_across(v, rows[k], i);
-            s->means[0][2 * i]     = MS_SSIM_LOW_PASS(v, SSIM_RADIUS);
-            s->means[0][2 * i + 1] = MS_SSIM_LOW_PASS(v, SSIM_RADIUS + 2);
+            ssim_load_across(v, s->low[input].rows[k], i);
+            s->floats[2 * i]     = MS_SSIM_LOW_PASS(v, SSIM_RADIUS);
+            s->floats[2 * i + 1] = MS_SSIM_LOW_PASS(v, SSIM_RADIUS + 2);
         }
-        memcpy(out + tile.x / 2, s->means[0], (tile.width + 1) / 2 * sizeof(float));
+        memcpy(out + tile.x / 2, s->floats, (tile.width + 1) / 2 * sizeof(float));
     }
 }
 
@@ -279,7 +269,7 @@ static void ssim_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t 
     SsimScratch *s   = scratch;
     int rows_read    = 0;
 
-    /* Spare lanes would be slow on the subnormal numbers that other passes leave behind. */
+    /* Spare lanes too must see the moments of some picture, or their losses could overflow. */
     memset(s->vertical, 0, sizeof(*s) - offsetof(SsimScratch, vertical));
 
     for (int offset = 0; offset < tile.height; offset += SSIM_PHASES) {
@@ -290,9 +280,9 @@ static void ssim_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t 
                 ssim_read(s, s->samples[input][rows_read], pass->in[input], tile,
                           tile.y - SSIM_RADIUS + rows_read, length);
 
+        ssim_score_rows(pass, s, tile.y + offset, offset, length);
         for (int input = 0; pass->index == SSIM_FINER_SCALE && input < QUALITY_NB_INPUTS; input++)
             ssim_reduce(pass, s, input, tile, offset, length);
-        ssim_score_rows(pass, s, tile.y + offset, offset, length);
         if (next % SSIM_NARROW_ROWS == 0 || next >= tile.height)
             ssim_flush(pass, s, tile, sums);
     }

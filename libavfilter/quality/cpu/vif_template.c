@@ -97,8 +97,8 @@ static av_always_inline Lanes vif_add_pairs(Lanes sum, Lanes pairs, int scale, i
 }
 
 /**
- * Filters two runs of pairs, which share the loads of the weights. Tap k of run j
- * is at taps[k] + offsets[j]. The sums are free of the bias.
+ * Filters two runs of pairs, which share the loads of the weights. Pair k of run j
+ * is at taps[k] + offset + j * distance. The sums are free of the bias.
  */
 static av_always_inline void vif_filter(VifSums sums[2], const uint16_t *const *taps,
                                         ptrdiff_t offset, ptrdiff_t distance, int scale)
@@ -159,8 +159,8 @@ static av_always_inline void vif_read(VifScratch *s, VifRowPair *terms, const Cp
     }
 
     for (int parity = 0; parity < 2; parity++) {
-        VECTORIZE_WORDS for (int i = 0; i < count; i++)
-        {
+        VECTORIZE_WORDS
+        for (int i = 0; i < count; i++) {
             const uint16_t a = terms[VIF_X][parity][i] ^ VIF_BIAS;
             const uint16_t b = terms[VIF_Y][parity][i] ^ VIF_BIAS;
 
@@ -284,7 +284,9 @@ static av_always_inline void vif_reduce(VifScratch *s, const CpuPass *pass, CpuT
         uint16_t *out =
             output_row(pass, term == VIF_X ? QUALITY_REFERENCE : QUALITY_DISTORTED, y / 2);
 
-        VECTORIZE_WORDS for (int i = 0; i < count; i++) out[tile.x / 2 + i] = s->means[term][i];
+        VECTORIZE_WORDS
+        for (int i = 0; i < count; i++)
+            out[tile.x / 2 + i] = s->means[term][i];
     }
 }
 
@@ -305,7 +307,7 @@ static av_noinline void vif_score_row(VifScratch *s, VifGainLimit limit, int wid
     vif_clear_means(s, (width + 1) / 2, half, sums);
     vif_clear_means(s, half + width / 2, 2 * half, sums);
 
-    VECTORIZE_TWO
+    INTERLEAVE(2)
     for (int i = 0; i < 2 * half; i++) {
         const VifPixel pixel = vif_pixel(s->means[0][i], s->means[1][i], s->means[2][i],
                                          s->means[3][i], s->means[4][i], limit);
@@ -317,7 +319,7 @@ static av_noinline void vif_score_row(VifScratch *s, VifGainLimit limit, int wid
         flat_count          += pixel.flat_count;
     }
     /* In one loop with the above, the chains of dependent steps would be too long to overlap. */
-    VECTORIZE_TWO
+    INTERLEAVE(2)
     for (int i = 0; i < 2 * half; i++) {
         numerator   += vif_computed_log(s->received[i]) - vif_computed_log(s->noise[i]);
         denominator += vif_computed_log(s->sent[i]) - VIF_LOG_NOISE;
@@ -331,6 +333,7 @@ static av_noinline void vif_score_row(VifScratch *s, VifGainLimit limit, int wid
     sums[VIF_SUM_FLAT_COUNT]    += flat_count;
 }
 
+/** deep is 0 only for 8-bit samples, whose products have no upper half. */
 static av_always_inline void vif_scale_tile(const CpuPass *pass, CpuTile tile, VifScratch *s,
                                             int64_t *sums, int scale, int deep)
 {
@@ -387,7 +390,7 @@ static av_cold int vif_plan(CpuPlan *plan)
             .width        = plan->setup->width[0] >> scale,
             .height       = plan->setup->height[0] >> scale,
             .tile_width   = VIF_TILE_WIDTH,
-            .tile_height  = VIF_TILE_HEIGHT >> scale,
+            .tile_height  = scale ? VIF_TILE_HEIGHT / 2 : VIF_TILE_HEIGHT,
             .metric       = QUALITY_VIF,
             .first_sum    = scale * VIF_NB_SUMS,
             .index        = scale,
