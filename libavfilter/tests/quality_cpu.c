@@ -19,7 +19,7 @@
 /**
  * @file
  * Tests the CPU back end on seeded extreme pictures. The baseline must match a plain
- * computation, and every instruction set and thread count must match the baseline's bits.
+ * computation, and every instruction set and thread count must match the baseline.
  *
  * usage: quality_cpu [CASES [FIRST SEED]]
  */
@@ -170,17 +170,14 @@ static QualitySums score(const QualitySetup *setup, const QualityPicture *pictur
     return sums;
 }
 
-/** Adding up to 16 floats may cost SSIM's sums about 5e-7 of their size, or of one position. */
-static int differ(const QualitySums *got, const QualitySums *expected, int exactly,
-                  const QualitySetup *setup, const char *name, int seed)
+static int differ(const QualitySums *got, const QualitySums *expected, const QualitySetup *setup,
+                  const char *name, int seed)
 {
     for (int metric = 0; metric < QUALITY_NB_METRICS; metric++) {
         for (int k = 0; k < QUALITY_METRIC_MAX_SUMS; k++) {
             const int64_t a = got->of[metric][k], b = expected->of[metric][k];
-            const int rounds = !exactly && (metric == QUALITY_SSIM || metric == QUALITY_MS_SSIM);
 
-            if (llabs(a - b) <=
-                (rounds ? llabs(b) / 2000000 + setup->width[0] * setup->height[0] : 0))
+            if (a == b)
                 continue;
             printf("seed %d, %s, %dx%d %s against %s: sum %d of %s is %" PRId64 ", not %" PRId64
                    "\n",
@@ -241,13 +238,13 @@ static int test_case(int seed, int cpu_flags)
 
     plain    = plain_sums(&setup, pictures);
     baseline = score(&setup, pictures, 0, 1);
-    failed   = differ(&baseline, &plain, 0, &setup, "plain", seed);
+    failed   = differ(&baseline, &plain, &setup, "plain", seed);
     for (size_t v = 0; v < FF_ARRAY_ELEMS(variants); v++) {
         if ((cpu_flags & variants[v].needed) == variants[v].needed) {
             const QualitySums sums =
                 score(&setup, pictures, cpu_flags & variants[v].flags, 1 + below(7));
 
-            failed |= differ(&sums, &baseline, 1, &setup, variants[v].name, seed);
+            failed |= differ(&sums, &baseline, &setup, variants[v].name, seed);
         }
     }
 

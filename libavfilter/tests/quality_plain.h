@@ -282,7 +282,7 @@ static void plain_ssim(int64_t *sums, Image a, Image b, int wanted)
 {
     const Image ma = ssim_filter(a, 1), mb = ssim_filter(b, 1), ab = ssim_filter(multiply(a, b), 1);
     const Image aa = ssim_filter(multiply(a, a), 1), bb = ssim_filter(multiply(b, b), 1);
-    double totals[MS_SSIM_NB_SUMS] = { 0 };
+    int64_t totals[MS_SSIM_NB_SUMS] = { 0 };
 
     EACH(ma)
     {
@@ -296,7 +296,7 @@ static void plain_ssim(int64_t *sums, Image a, Image b, int wanted)
         totals[SSIM_SUM_PRODUCT]   += loss.product;
     }
     for (int k = 0; k < MS_SSIM_NB_SUMS; k++)
-        sums[k] = wanted >> k & 1 ? llrint(totals[k] * SSIM_SUM_ONE) : 0;
+        sums[k] = wanted >> k & 1 ? totals[k] : 0;
 }
 
 static void plain_ms_ssim(int64_t *sums, Image a, Image b, int depth)
