@@ -22,7 +22,6 @@
  * reproduce the C code's scores before its own are believed.
  */
 
-#include <math.h>
 #include <string.h>
 
 #include "libavutil/lfg.h"
@@ -34,13 +33,7 @@
 /* More than one strip, and enough for every metric. */
 #define WIDTH  272
 #define HEIGHT 184
-
-/** The agreement that the filters promise; the metrics not listed are exact. */
-static const double tolerances[QUALITY_NB_METRICS] = {
-    [QUALITY_PSNR_HVS] = 1e-5,
-    [QUALITY_MS_SSIM]  = 2e-6,
-    [QUALITY_SSIM]     = 2e-6,
-};
+#define STEPS  3
 
 typedef struct SelfTest {
     QualityLayout layouts[QUALITY_NB_INPUTS];
@@ -146,12 +139,26 @@ static av_cold int upload(QualityVkDevice *device, AVFrame **device_frame, const
     return ret;
 }
 
+/** Makes the groups walk several steps, as they do in pictures of real sizes. */
+static av_cold void lengthen_strips(QualityPlan *plan)
+{
+    for (int i = 0; i < plan->nb_passes; i++) {
+        QualityPass *pass = &plan->passes[i];
+
+        if (pass->resamples < 0 && pass->args.rows == QUALITY_STEP) {
+            pass->args.rows *= STEPS;
+            pass->groups_y   = (pass->groups_y + STEPS - 1) / STEPS;
+        }
+    }
+}
+
 static av_cold int sum_on_device(SelfTest *t, QualityVkDevice *device,
                                  QualityVkPipelines *pipelines, QualitySums *sums)
 {
     QualityPicture pictures[QUALITY_NB_INPUTS];
     int ret = ff_quality_vk_runner_init(&t->runner, device, pipelines, &t->setup, 1);
 
+    lengthen_strips(&t->runner.plan);
     for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++) {
         ret             = upload(device, &t->device_frames[input], t->frames[input]);
         pictures[input] = (QualityPicture){ .frame = t->device_frames[input] };
@@ -171,12 +178,10 @@ static av_cold int compare_metric(const QualityVkDevice *device, const QualitySe
     metric->score(setup, sums->of[id], got);
 
     for (int i = 0; metric->keys[i].name; i++) {
-        /* A key in decibels only restates another, whose unit the tolerance has. */
-        if (strstr(metric->keys[i].name, "_db") ||
-            fabs(got[i].value - expected[i].value) <= tolerances[id])
+        if (got[i].value == expected[i].value)
             continue;
         av_log(device->filter, AV_LOG_ERROR,
-               "%s failed the self-test: it gives %s %.9f instead of %.9f. Update the driver, or "
+               "%s failed the self-test: it gives %s %.15g instead of %.15g. Update the driver, or "
                "use the quality filter.\n",
                device->name, metric->keys[i].name, got[i].value, expected[i].value);
         return AVERROR_EXTERNAL;
