@@ -78,6 +78,15 @@ def test_variable_rate_on_both_sides(backend):
     score(backend, dist, ref, "strict=1", **filters).assert_pairs(dist, in_step(range(20)))
 
 
+@pytest.mark.parametrize("conversion", ["-fps_mode cfr", "-vf fps=30"])
+@pytest.mark.parametrize("times", ["if(lt(N,10),N/60,(N-5)/30)", "if(lt(N,10),N/15,(N+10)/30)"])
+def test_variable_rate_source_with_a_nominal_rate(backend, times, conversion):
+    uneven = ["-vf", f"settb=1/1000,setpts='{times}/TB'", "-enc_time_base", "1/1000"]
+    ref = convert(reference(20, 30), "mkv", *uneven, "-fps_mode", "passthrough", "-c:v", "ffv1")
+    dist, shown = rendition(ref, conversion)
+    score(backend, dist, ref).assert_pairs(dist, dict(enumerate(shown)))
+
+
 def test_constant_rate_copy_of_a_reference_that_pauses(backend):
     pause = "setpts='PTS+gte(N,5)*6'"
     dist = encode(reference(), "-vf", f"{pause},fps=25")

@@ -51,7 +51,8 @@ static int vote(const QualitySearch *search)
 int ff_quality_drift_update(QualityDrift *drift, const QualitySearch *search)
 {
     drift->searches++;
-    drift->in_order_run = search->best == search->in_order ? drift->in_order_run + 1 : 0;
+    drift->in_order_distance = FFABS(search->in_order);
+    drift->in_order_run      = search->best == search->in_order ? drift->in_order_run + 1 : 0;
 
     /* Frame follows frame, with none dropped or repeated, until the timestamps are left behind. */
     if (FFABS(search->best) == search->reach &&
@@ -60,7 +61,6 @@ int ff_quality_drift_update(QualityDrift *drift, const QualitySearch *search)
     if (FFABS(search->in_order) <= search->reach)
         return 0;
 
-    drift->in_order_distance = FFMAX(drift->in_order_distance, FFABS(search->in_order));
     drift->far_searches++;
     drift->clear_finds +=
         clearly_closer_than(search, search->first) && clearly_closer_than(search, search->last);

@@ -40,7 +40,7 @@ typedef struct QualitySearch {
 typedef struct QualityDrift {
     int64_t searches;
     int64_t in_order_run; ///< the latest searches in a row that found the nth frame for the nth
-    int64_t in_order_distance; ///< how far from the nearest in time that frame has been
+    int64_t in_order_distance; ///< how far from the nearest in time that frame last was
     int64_t far_searches;      ///< those for which that frame was out of reach
     int64_t clear_finds;       ///< those of them that found one picture closer than both ends
     int64_t suspicion;         ///< votes of those for drift, less votes against

@@ -34,6 +34,8 @@
 #define TIME_LIMIT (INT64_MAX / 8)
 /** Joins 2997/100 to 30000/1001, but not to 30. */
 #define RATE_TOLERANCE 1e-4
+/** ffmpeg -r keeps pictures that ended up to so many output frames ago. */
+#define MOST_OUTPUT_LAG 1.1
 /** Surplus reference frames after which a user may wonder why the run goes on. */
 #define LONG_TAIL 1000
 
@@ -61,6 +63,13 @@ static int timed(const QualityPairing *p, const QualityStamp *a, const QualitySt
     return !p->in_order && a->time != AV_NOPTS_VALUE && b->time != AV_NOPTS_VALUE;
 }
 
+/** Makes the search reach just beyond a lag, in reference frames. */
+static void widen_search(QualityPairing *p, double lag)
+{
+    p->reach =
+        (int)av_clipd(ceil(lag + 0.5), FFMAX(p->reach, QUALITY_MIN_REACH), QUALITY_MAX_REACH);
+}
+
 void ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *config)
 {
     const AVRational *rates = config->rates;
@@ -80,9 +89,19 @@ void ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *conf
 
     if (p->tracks[QUALITY_DISTORTED].period && p->tracks[QUALITY_REFERENCE].period)
         ratio = av_q2d(rates[QUALITY_REFERENCE]) / av_q2d(rates[QUALITY_DISTORTED]);
-    p->rates_may_differ = config->sync == QUALITY_SYNC_START && fabs(ratio - 1) > RATE_TOLERANCE;
-    /* ffmpeg -r keeps pictures that are up to 1.1 output frames and one input frame old. */
-    p->reach = (int)av_clipd(ceil(1.1 * ratio + 1.5), QUALITY_MIN_REACH, QUALITY_MAX_REACH);
+    p->declared_equal = fabs(ratio - 1) < RATE_TOLERANCE;
+    widen_search(p, MOST_OUTPUT_LAG * ratio + 1);
+}
+
+static void note_reference_gap(QualityPairing *p, int64_t gap)
+{
+    if (FFABS(gap - p->tracks[QUALITY_REFERENCE].period) <= TIME_TOLERANCE)
+        return;
+    p->uneven = 1;
+    /* In a burst, each frame may still claim to last as long as an output frame. */
+    if (gap && p->tracks[QUALITY_REFERENCE].period)
+        widen_search(p, (MOST_OUTPUT_LAG + 1) * (double)p->tracks[QUALITY_DISTORTED].period /
+                            (double)gap);
 }
 
 static int handle_step_back(QualityPairing *p, enum QualityInput input, int64_t index)
@@ -100,9 +119,10 @@ static int handle_step_back(QualityPairing *p, enum QualityInput input, int64_t 
 int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t time,
                             int64_t duration, int key)
 {
-    QualityTrack *track = &p->tracks[input];
-    const int64_t index = track->count++;
-    QualityStamp *added = stamp(p, input, index);
+    QualityTrack *track          = &p->tracks[input];
+    const int64_t index          = track->count++;
+    QualityStamp *added          = stamp(p, input, index);
+    const QualityStamp *previous = stamp(p, input, FFMAX(index - 1, 0));
 
     *added = (QualityStamp){
         .pushed_time = time,
@@ -119,7 +139,6 @@ int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t 
 
     if (time == AV_NOPTS_VALUE) {
         /* Order says little where the rates differ; a guess is enough to centre the search. */
-        const QualityStamp *previous = stamp(p, input, FFMAX(index - 1, 0));
 
         if (p->by_content && previous->time != AV_NOPTS_VALUE && previous->time < TIME_LIMIT)
             added->time = previous->time + previous->duration;
@@ -132,6 +151,8 @@ int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t 
             return handle_step_back(p, input, index);
         if (!added->duration)
             added->duration = added->time - track->latest;
+        if (input == QUALITY_REFERENCE && previous->time == track->latest)
+            note_reference_gap(p, added->time - previous->time);
     }
     track->latest = added->time;
     return 0;
@@ -200,25 +221,45 @@ static int seek(QualityPairing *p, const QualityStamp *distorted)
     }
 }
 
-/**
- * The rate that a container declares for variable-rate video is a guess, so the rates count as
- * different only once the next frames of the inputs no longer fall on the same time.
- */
-static int compare_rates(QualityPairing *p)
+/** Whether the next frames of the inputs are further apart in time than allowed. */
+static int next_frames_part(QualityPairing *p, int64_t allowed)
 {
     const QualityStamp *distorted = stamp(p, QUALITY_DISTORTED, p->next + 1);
     const QualityStamp *reference = stamp(p, QUALITY_REFERENCE, p->cursor + 1);
 
-    if (!p->rates_may_differ || p->by_content || p->in_order)
+    return has(p, QUALITY_DISTORTED, p->next + 1) && timed(p, distorted, reference) &&
+           FFABS(distorted->time - reference->time) > FFMAX(allowed, TIME_TOLERANCE);
+}
+
+/** Whether the nearest timestamps drop or repeat a reference frame, here or next. */
+static int leaves_step(QualityPairing *p)
+{
+    const QualityStamp *current = stamp(p, QUALITY_REFERENCE, p->cursor);
+    const QualityStamp *next    = stamp(p, QUALITY_REFERENCE, p->cursor + 1);
+
+    if (!timed(p, current, next))
+        return 0;
+    return p->cursor - p->tracks[QUALITY_REFERENCE].skip != p->counts.pairs ||
+           next_frames_part(p, (next->time - current->time) / 2 - TIME_TOLERANCE);
+}
+
+/**
+ * Declared rates are only guesses for variable-rate video, so the timestamps have the last word.
+ * Rates declared different count as equal while the frames fall on the same times. Rates declared
+ * equal count as different once an uneven reference no longer has one frame for each.
+ */
+static int compare_rates(QualityPairing *p)
+{
+    if (p->config.sync != QUALITY_SYNC_START || p->by_content || p->in_order)
+        return READY;
+    if (awaits(p, QUALITY_REFERENCE, p->cursor + 1))
+        return QUALITY_NEED_REFERENCE;
+    if (!has(p, QUALITY_REFERENCE, p->cursor + 1) || (p->declared_equal && !p->uneven))
         return READY;
     if (awaits(p, QUALITY_DISTORTED, p->next + 1))
         return QUALITY_NEED_DISTORTED;
-    if (awaits(p, QUALITY_REFERENCE, p->cursor + 1))
-        return QUALITY_NEED_REFERENCE;
 
-    p->by_content = has(p, QUALITY_DISTORTED, p->next + 1) &&
-                    has(p, QUALITY_REFERENCE, p->cursor + 1) && timed(p, distorted, reference) &&
-                    FFABS(distorted->time - reference->time) > TIME_TOLERANCE;
+    p->by_content = p->declared_equal ? leaves_step(p) : next_frames_part(p, 0);
     return READY;
 }
 
@@ -233,15 +274,15 @@ static int refuse_drift(const QualityPairing *p)
     return AVERROR_INVALIDDATA;
 }
 
-/** Finds the closest picture at the given positions around the cursor; ties go by time. */
-static int find_closest(QualityPairing *p, int first, int last, int64_t *found)
+/** Finds the closest picture within reach of the cursor; ties go by time. */
+static int find_closest(QualityPairing *p, int64_t *found)
 {
     const QualityTrack *track = &p->tracks[QUALITY_REFERENCE];
     double distances[2 * QUALITY_MAX_REACH + 1];
     QualitySearch search = {
         .distances = distances + QUALITY_MAX_REACH,
-        .first     = (int)FFMAX(first, track->oldest - p->cursor),
-        .last      = (int)FFMIN(last, track->count - 1 - p->cursor),
+        .first     = (int)FFMAX(-p->reach, track->oldest - p->cursor),
+        .last      = (int)FFMIN(p->reach, track->count - 1 - p->cursor),
         .reach     = p->reach,
         .key       = stamp(p, QUALITY_DISTORTED, p->next)->key,
         .in_order  = p->next + p->config.offset - p->cursor,
@@ -259,7 +300,7 @@ static int find_closest(QualityPairing *p, int first, int last, int64_t *found)
             search.best = i;
     }
     *found = p->cursor + search.best;
-    return p->by_content && ff_quality_drift_update(&p->drift, &search) ? refuse_drift(p) : READY;
+    return ff_quality_drift_update(&p->drift, &search) ? refuse_drift(p) : READY;
 }
 
 static int choose_by_content(QualityPairing *p, const QualityStamp *distorted, int64_t *chosen)
@@ -277,7 +318,7 @@ static int choose_by_content(QualityPairing *p, const QualityStamp *distorted, i
         (nearest->paired || !timed(p, distorted, nearest) || is_after(distorted, nearest, lag)))
         return READY;
 
-    if ((ret = find_closest(p, -p->reach, p->reach, chosen)) < 0)
+    if ((ret = find_closest(p, chosen)) < 0)
         return ret;
     if (timed(p, distorted, stamp(p, QUALITY_REFERENCE, *chosen))) {
         p->lags[1] = p->lags[0];
@@ -305,12 +346,6 @@ static int choose(QualityPairing *p, const QualityStamp *distorted, int64_t *cho
     if (timed(p, distorted, nearest) && is_before(distorted, nearest) &&
         p->cursor == p->tracks[QUALITY_REFERENCE].skip)
         return READY;
-
-    /* Where a variable-rate reference pauses, a constant-rate copy goes on showing the earlier
-     * picture, even when the later one has become the nearest. */
-    if (p->config.sync == QUALITY_SYNC_START && timed(p, distorted, nearest) &&
-        nearest->time - distorted->time > distorted->duration / 2 + TIME_TOLERANCE)
-        return find_closest(p, -1, 0, chosen);
 
     *chosen = p->cursor;
     return READY;

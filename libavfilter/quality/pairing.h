@@ -109,8 +109,9 @@ typedef struct QualityPairing {
     int cursor_taken;
     int in_order; ///< timestamps are not used
 
-    int rates_may_differ;
-    int by_content; ///< they do
+    int declared_equal; ///< the rates
+    int uneven;         ///< the reference has departed from its declared rate
+    int by_content;     ///< the rates have proved to differ
     int reach;
     int64_t lags[2]; ///< how far the latest two reference frames were before their partners
     QualityDrift drift;

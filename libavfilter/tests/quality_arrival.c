@@ -35,8 +35,8 @@
 #define CASES      300
 #define MAX_FRAMES 100
 #define SIDE       16
-/** The reference frames before, at and after a time. */
-#define MOST_HELD 3
+/** The reference frames of a search by content. */
+#define MOST_HELD 9
 
 enum Order {
     ON_REQUEST,
