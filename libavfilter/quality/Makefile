@@ -34,7 +34,7 @@ libavfilter/tests/quality_%$(EXESUF): ELIBS = $(FF_EXTRALIBS)
 libavfilter/tests/quality_cpu$(EXESUF): $(FF_DEP_LIBS)
 
 # The CUDA back end
-QUALITY_CUDA_OBJS = vf_quality_cuda.o quality/cuda_api.o quality/cuda_graph.o cuda/load_helper.o
+QUALITY_CUDA_OBJS = vf_quality_cuda.o quality/cuda_api.o quality/cuda_graph.o
 
 # The Vulkan back end
 QUALITY_VULKAN_OBJS = vf_quality_vulkan.o quality/vulkan/commands.o quality/vulkan/device.o \

@@ -33,7 +33,7 @@ av_cold int ff_quality_cuda_load_api(void *log_ctx, QualityCudaApi *api, const C
 
     if (missing) {
         av_log(log_ctx, AV_LOG_ERROR,
-               "The NVIDIA driver lacks %s; release 470 or later is needed.\n", missing);
+               "The NVIDIA driver lacks %s; release 525 or later is needed.\n", missing);
         return AVERROR(ENOSYS);
     }
     return 0;

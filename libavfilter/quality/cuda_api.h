@@ -19,7 +19,7 @@
 /**
  * @file
  * The driver functions that quality_cuda needs and ffnvcodec does not load.
- * All are in CUDA 11.4 and later.
+ * All are in CUDA 12.0 and later.
  */
 
 #ifndef AVFILTER_QUALITY_CUDA_API_H
@@ -30,6 +30,7 @@
 #define QUALITY_CU_MEMHOSTALLOC_DEVICEMAP 2
 #define QUALITY_CU_MEMORYTYPE_UNIFIED     ((CUmemorytype)4)
 
+typedef struct CUlib_st *CUlibrary;
 typedef struct CUgraph_st *CUgraph;
 typedef struct CUgraphExec_st *CUgraphExec;
 typedef struct CUgraphNode_st *CUgraphNode;
@@ -45,6 +46,11 @@ typedef struct QualityCudaLaunch {
 } QualityCudaLaunch;
 
 #define QUALITY_CUDA_API(X)                                                                        \
+    X(cuLibraryLoadData,                                                                           \
+      (CUlibrary * library, const void *code, void *jit_options, void **jit_values,                \
+       unsigned nb_jit_options, void *options, void **values, unsigned nb_options))                \
+    X(cuLibraryGetModule, (CUmodule * module, CUlibrary library))                                  \
+    X(cuLibraryUnload, (CUlibrary library))                                                        \
     X(cuMemHostAlloc, (void **memory, size_t size, unsigned flags))                                \
     X(cuMemFreeHost, (void *memory))                                                               \
     X(cuGraphCreate, (CUgraph * graph, unsigned flags))                                            \

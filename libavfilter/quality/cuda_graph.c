@@ -16,10 +16,14 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include "libavutil/cuda_check.h"
-#include "libavutil/hwcontext_cuda_internal.h"
+#include "config.h"
 
-#include "libavfilter/cuda/load_helper.h"
+#include "libavutil/cuda_check.h"
+#include "libavutil/mem.h"
+#if CONFIG_SHADER_COMPRESSION
+#include "libavutil/zlib_utils.h"
+#endif
+
 #include "libavfilter/filters.h"
 
 #include "cuda_graph.h"
@@ -65,15 +69,28 @@ static av_cold int check_chip(const QualityCudaProgram *program, const AVCUDADev
     return ret;
 }
 
+/** Loads it as a library, since the driver compiles plain modules only one at a time. */
 static av_cold int load_kernel(QualityCudaProgram *program, int kernel)
 {
-    const int ret = ff_cuda_load_module(program->ctx, program->device, &program->modules[kernel],
-                                        kernels[kernel].ptx, *kernels[kernel].size);
+    CUlibrary *library = &program->libraries[kernel];
+    uint8_t *expanded  = NULL;
+    CUmodule module;
+    int ret;
 
-    if (ret < 0)
+#if CONFIG_SHADER_COMPRESSION
+    size_t size;
+
+    if ((ret = ff_zlib_expand(program->ctx, &expanded, &size, kernels[kernel].ptx,
+                              *kernels[kernel].size)) < 0)
         return ret;
-    return CHECK_CU(program->cu->cuModuleGetFunction(
-        &program->functions[kernel], program->modules[kernel], kernels[kernel].name));
+#endif
+    ret = CHECK_CU(program->api.cuLibraryLoadData(
+        library, expanded ? expanded : kernels[kernel].ptx, NULL, NULL, 0, NULL, NULL, 0));
+    av_free(expanded);
+    if (ret < 0 || (ret = CHECK_CU(program->api.cuLibraryGetModule(&module, *library))) < 0)
+        return ret;
+    return CHECK_CU(program->cu->cuModuleGetFunction(&program->functions[kernel], module,
+                                                     kernels[kernel].name));
 }
 
 static av_cold int load_kernel_job(AVFilterContext *ctx, void *arg, int kernel, int nb_jobs)
@@ -94,7 +111,7 @@ static av_cold int load_kernel_job(AVFilterContext *ctx, void *arg, int kernel, 
     return ret;
 }
 
-/** The driver compiles a module when it first meets it, so load only those in use, side by side. */
+/** The driver compiles a kernel when it first meets it, so load only those in use, side by side. */
 static av_cold int load_kernels(QualityCudaProgram *program)
 {
     int rets[QUALITY_CUDA_NB_KERNELS];
@@ -139,8 +156,8 @@ av_cold int ff_quality_cuda_program_init(QualityCudaProgram *program, AVFilterCo
 av_cold void ff_quality_cuda_program_uninit(QualityCudaProgram *program)
 {
     for (int i = 0; i < QUALITY_CUDA_NB_KERNELS; i++)
-        if (program->modules[i])
-            CHECK_CU(program->cu->cuModuleUnload(program->modules[i]));
+        if (program->libraries[i])
+            CHECK_CU(program->api.cuLibraryUnload(program->libraries[i]));
     if (program->tables)
         CHECK_CU(program->cu->cuMemFree(program->tables));
     ff_quality_plan_uninit(&program->plan);

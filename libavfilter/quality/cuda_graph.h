@@ -44,7 +44,7 @@ typedef struct QualityCudaProgram {
     const CudaFunctions *cu;
     QualityCudaApi api;
     QualityPlan plan;
-    CUmodule modules[QUALITY_CUDA_NB_KERNELS];
+    CUlibrary libraries[QUALITY_CUDA_NB_KERNELS];
     CUfunction functions[QUALITY_CUDA_NB_KERNELS];
     CUdeviceptr tables;
 } QualityCudaProgram;

@@ -18,7 +18,7 @@
 
 /**
  * @file
- * Modules and graphs. A function is the kernel of that name, compiled as C into this library.
+ * Libraries and graphs. A function is the kernel of that name, compiled as C into this library.
  */
 
 #include <string.h>
@@ -57,19 +57,28 @@ static Function functions[] = {
 #undef X
 };
 
-EXPORT CUresult cuModuleLoadData(CUmodule *module, const void *ptx)
+EXPORT CUresult cuLibraryLoadData(CUlibrary *library, const void *ptx, void *jit_options,
+                                  void **jit_values, unsigned nb_jit_options, void *options,
+                                  void **values, unsigned nb_options)
 {
     const size_t size = strlen(ptx) + 1;
 
     FALLIBLE();
-    *module = memcpy(create(MODULE, size), ptx, size);
+    *library = memcpy(create(LIBRARY, size), ptx, size);
     return CUDA_SUCCESS;
 }
 
-EXPORT CUresult cuModuleUnload(CUmodule module)
+EXPORT CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library)
+{
+    FALLIBLE();
+    *module = (CUmodule)library;
+    return CUDA_SUCCESS;
+}
+
+EXPORT CUresult cuLibraryUnload(CUlibrary library)
 {
     LOCK();
-    destroy(MODULE, module);
+    destroy(LIBRARY, library);
     return CUDA_SUCCESS;
 }
 

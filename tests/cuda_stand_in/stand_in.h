@@ -60,7 +60,7 @@ enum Kind {
     HOST_MEMORY,
     STREAM,
     EVENT,
-    MODULE,
+    LIBRARY,
     GRAPH
 };
 
