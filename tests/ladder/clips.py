@@ -25,14 +25,8 @@ def separate_run(dist, ref, options="", **filters):
 
 
 def assert_scores(rendition, expected):
-    """Within the rounding of the printed values on the CPU, and the documented limits on a GPU."""
-    assert rendition["scores"].keys() == expected.keys()
-    for key, value in expected.items():
-        limit = 2e-9
-        if rendition["backend"] != "cpu" and not key.startswith("vif"):
-            limit = 2e-6 if key == "ms_ssim" else 1e-5
-        if not key.endswith("_db") or rendition["backend"] == "cpu":
-            assert rendition["scores"][key] == pytest.approx(value, abs=limit), key
+    """Equal on every back end, but for the rounding of the printed values."""
+    assert rendition["scores"] == pytest.approx(expected, abs=2e-9, rel=0)
 
 
 def video_bits(path):
