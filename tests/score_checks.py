@@ -21,25 +21,28 @@ DECODABLE_CLIPS = CLIPS[:3]
 
 # The first name that starts a key applies to it.
 AGAINST_LIBVMAF = {"psnr_hvs": 1e-5, "vif": 1e-6, "ms_ssim": 1e-5, "ssim": 1e-5, "psnr": 1e-8}
-AGAINST_CPU = {"psnr_hvs": 1e-5, "vif": 0, "ms_ssim": 2e-6, "ssim": 2e-6, "psnr": 0}
 
 
 def compare(
     actual: Sequence[Scores], expected: Sequence[Scores], tolerances: Mapping[str, float]
 ) -> str:
-    """Checks each frame's expected keys, bar the dB forms, and names the largest differences."""
+    """Checks each frame's expected keys, and names the largest differences."""
     assert expected
-    assert len(actual) == len(expected), f"{len(actual)} frames, not {len(expected)}"
     largest: Scores = {}
     for frame, (got, wanted) in enumerate(zip(actual, expected, strict=True)):
         for key, value in wanted.items():
-            if key.endswith("_db"):
-                continue
             metric = next(name for name in tolerances if key.startswith(name))
             difference = abs(got[key] - value)
             assert difference <= tolerances[metric], f"frame {frame}: {key} {got[key]}, not {value}"
             largest[metric] = max(largest.get(metric, 0), difference)
     return " ".join(f"{metric}={difference:.2g}" for metric, difference in largest.items())
+
+
+def require_equal(actual: Sequence[Scores], expected: Sequence[Scores]) -> str:
+    assert expected
+    for frame, (got, wanted) in enumerate(zip(actual, expected, strict=True)):
+        assert got == wanted, f"frame {frame}: {got}, not {wanted}"
+    return f"{len(actual)} frames equal to the CPU's"
 
 
 def score_together(backend: Backend, cases: Sequence[tuple[str, str, str]]) -> list[list[Scores]]:
@@ -82,10 +85,8 @@ def cpu_scores(name: str) -> list[Scores]:
 
 
 def judge_clip(name: str, scores: Sequence[Scores]) -> str:
-    return (
-        f"against libvmaf {compare(scores, expected_scores(name), AGAINST_LIBVMAF)}; "
-        f"against the CPU {compare(scores, cpu_scores(name), AGAINST_CPU)}"
-    )
+    differences = compare(scores, expected_scores(name), AGAINST_LIBVMAF)
+    return f"{require_equal(scores, cpu_scores(name))}; against libvmaf {differences}"
 
 
 @functools.cache
@@ -217,7 +218,7 @@ def special_inputs(backend: Backend) -> str:
     chroma_error = sum(10 ** (-same_luma[f"psnr_hvs_{plane}"] / 10) for plane in ("cb", "cr"))
     assert same_luma["psnr_hvs_y"] == ceiling, same_luma
     assert abs(same_luma["psnr_hvs"] + 10 * math.log10(0.1 * chroma_error)) < 1e-8, same_luma
-    return compare(frames, score_single_frames(CPU, cases), AGAINST_CPU)
+    return require_equal(frames, score_single_frames(CPU, cases))
 
 
 def depths(backend: Backend) -> str:
@@ -270,7 +271,7 @@ def least_sizes(backend: Backend) -> str:
         result = CPU.compare(*wave_pair(f"{side}x{side - 1}"), f"metrics={name}", check=False)
         assert result.returncode, name
         assert re.search(rf"{name}.*{side}x{side}", result.stderr), result.stderr
-    return compare(actual, expected, AGAINST_CPU)
+    return require_equal(actual, expected)
 
 
 def repeatable(backend: Backend) -> str:
@@ -295,7 +296,7 @@ GENERATED = [known_values, special_inputs, depths, gray, least_sizes, repeatable
 def fate_cases(backend: Backend) -> str:
     """All of them in one process, without make."""
     references = sorted((harness.ROOT / "tests" / "ref" / "fate").glob("quality-score-*"))
-    script = harness.ROOT / "tests" / "fate" / "quality-cases.sh"
+    script = harness.ROOT / "tests" / "fate" / "quality-case.sh"
     cases = []
     for path in references:
         name = path.name.removeprefix("quality-score-")
@@ -303,7 +304,7 @@ def fate_cases(backend: Backend) -> str:
         cases.append((dist, ref, options))
     actual = [frame for frames in score_together(backend, cases) for frame in frames]
     expected = harness.parse_metadata("".join(path.read_text() for path in references))
-    return compare(actual, expected, AGAINST_CPU)
+    return require_equal(actual, expected)
 
 
 def differential(

@@ -41,7 +41,7 @@ def with_fault(backend, fault):
 
 def assert_scores_as_cpu(stdout, dist, options):
     expected = harness.CPU.scores(dist, REFERENCE, options)
-    score_checks.compare(harness.parse_metadata(stdout), expected, score_checks.AGAINST_CPU)
+    score_checks.require_equal(harness.parse_metadata(stdout), expected)
 
 
 def refusal(backend, dist=DISTORTED, options=""):

@@ -24,10 +24,9 @@
  * Usage: quality_differential [BACKEND [CASES [FIRST [MAX_SIDE]]]]
  *
  * A case depends on its number, MAX_SIDE and the device's formats. Consecutive cases take the
- * formats in turn. With arguments, the largest differences are printed at the end.
+ * formats in turn. With arguments, the counts are printed at the end.
  */
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +46,8 @@
 
 typedef struct Case {
     SceneStorage storage[RIG_INPUTS];
-    int hidden; ///< columns and rows of the allocation that lie beyond the frame's own size
+    int hidden;    ///< columns and rows of the allocation that lie beyond the frame's own size
+    int own_pools; ///< a GPU's frames are allocated at just their size
     enum AVColorRange range;
     enum AVChromaLocation chroma_location;
     AVDictionary *options;
@@ -60,14 +60,10 @@ typedef struct Formats {
     int count;
 } Formats;
 
-/* The first whose text is in a key applies to it. */
-static struct {
-    const char *text;
-    double allowed, seen;
-} tolerances[] = {
-    { "psnr_hvs", 1e-5, 0 }, { "ms_ssim", 2e-6, 0 }, { "ssim", 2e-6, 0 },
-    { "vif", 0, 0 },         { "psnr", 0, 0 },
-};
+/* Opening a pool takes longer than a case, so most cases take their frames from these. */
+#define COMMON_POOL_WIDTH  480
+#define COMMON_POOL_HEIGHT 288
+static AVBufferRef *common_pools[AV_PIX_FMT_NB];
 
 static int between(AVLFG *random, int min, int max)
 {
@@ -187,6 +183,7 @@ static void choose_case(Case *c, int number, const Formats *formats, int max_sid
     c->nb_pairs        = one_in(&random, 4) ? MAX_PAIRS : between(&random, 1, 2);
     for (int n = 0; n < c->nb_pairs; n++)
         c->seeds[n] = av_lfg_get(&random);
+    c->own_pools = one_in(&random, 8);
     for (int i = 0; i < RIG_INPUTS; i++)
         if (av_strstart(av_get_pix_fmt_name(c->storage[i].format), "yuvj", NULL))
             c->range = AVCOL_RANGE_JPEG;
@@ -222,7 +219,16 @@ static int make_frame(AVFrame **frame, const Case *c, int pair, int input, const
     if (device->ref) {
         AVFrame *source = *frame;
 
-        ret = rig_upload(device, pool, source, frame);
+        *frame = NULL;
+        if (!c->own_pools && source->width <= COMMON_POOL_WIDTH &&
+            source->height <= COMMON_POOL_HEIGHT) {
+            pool = &common_pools[storage.format];
+            if (!*pool)
+                ret = rig_open_pool(device, pool, storage.format, COMMON_POOL_WIDTH,
+                                    COMMON_POOL_HEIGHT);
+        }
+        if (ret >= 0)
+            ret = rig_upload(device, pool, source, frame);
         av_frame_free(&source);
     }
     if (ret >= 0) {
@@ -259,46 +265,29 @@ static int score(const Case *c, const RigDevice *device, int rounds, AVDictionar
     return ret;
 }
 
-/* Decibels magnify an error without bound near 1, so they are compared as scores. */
-static double linear_value(const AVDictionaryEntry *entry)
+static void print_scores(const char *title, const AVDictionary *scores)
 {
-    const double value = strtod(entry->value, NULL);
+    const AVDictionaryEntry *entry = NULL;
 
-    return strstr(entry->key, "ssim_db") ? 1 - pow(10, -value / 10) : value;
-}
-
-static int close_enough(const AVDictionary *expected, const AVDictionary *actual)
-{
-    const AVDictionaryEntry *want = NULL;
-
-    while ((want = av_dict_iterate(expected, want))) {
-        const AVDictionaryEntry *got = av_dict_get(actual, want->key, NULL, 0);
-        const double difference      = got ? fabs(linear_value(got) - linear_value(want)) : NAN;
-        size_t i                     = 0;
-
-        while (i + 1 < FF_ARRAY_ELEMS(tolerances) && !strstr(want->key, tolerances[i].text))
-            i++;
-        tolerances[i].seen = fmax(tolerances[i].seen, difference);
-        if (!(difference <= tolerances[i].allowed)) {
-            printf("%s is %s, not %s\n", want->key, got ? got->value : "missing", want->value);
-            return 0;
-        }
-    }
-    return av_dict_count(expected) == av_dict_count(actual);
+    printf("%s", title);
+    while ((entry = av_dict_iterate(scores, entry)))
+        printf(" %s=%s", entry->key + strlen("lavfi.quality."), entry->value);
+    printf("\n");
 }
 
 /** Returns what is wrong, or NULL. */
-static const char *judge(const Case *c, const RigDevice *device, AVDictionary **expected,
-                         AVDictionary **actual)
+static const char *judge(const Case *c, AVDictionary **expected, AVDictionary **actual)
 {
     const int subsampled = !!av_dict_get(c->options, "n_subsample", NULL, 0);
 
     for (int n = 0; n < c->nb_pairs; n++) {
         if (!av_dict_count(expected[n]) != (subsampled && n % 2))
             return "the wrong frames have scores";
-        if (!close_enough(expected[n], actual[n]) ||
-            (!device->ref && !rig_same_scores(expected[n], actual[n])))
+        if (!rig_same_scores(expected[n], actual[n])) {
+            print_scores("expected", expected[n]);
+            print_scores("got     ", actual[n]);
             return "the scores differ from the plain case's";
+        }
         if (!(subsampled && c->nb_pairs % 2) &&
             !rig_same_scores(actual[n], actual[c->nb_pairs + n]))
             return "the scores differ from one round to the next";
@@ -337,7 +326,7 @@ static int check_case(int number, const RigDevice *device, const Formats *format
     else if (score(&c, device, 2, actual) < 0)
         fault = "the back end failed";
     else
-        fault = judge(&c, device, expected, actual);
+        fault = judge(&c, expected, actual);
 
     if (fault) {
         printf("case %d: %s\n", number, fault);
@@ -376,14 +365,11 @@ int main(int argc, char **argv)
     count = argument(argc, argv, 2, formats.count);
     for (int number = first; formats.count && number < first + count; number++)
         failures += !check_case(number, &device, &formats, max_side);
+    for (int format = 0; format < AV_PIX_FMT_NB; format++)
+        av_buffer_unref(&common_pools[format]);
     rig_device_close(&device);
 
-    if (argc > 1) {
-        printf("%d cases in %d formats, %d failed; largest differences:", count, formats.count,
-               failures);
-        for (size_t i = 0; i < FF_ARRAY_ELEMS(tolerances); i++)
-            printf(" %s=%.2g", tolerances[i].text, tolerances[i].seen);
-        printf("\n");
-    }
+    if (argc > 1)
+        printf("%d cases in %d formats, %d failed\n", count, formats.count, failures);
     return failures || !formats.count;
 }

@@ -62,7 +62,8 @@ int rig_device_holds(const RigDevice *device, enum AVPixelFormat format)
     return found;
 }
 
-static int open_pool(const RigDevice *device, AVBufferRef **pool, const AVFrame *like)
+int rig_open_pool(const RigDevice *device, AVBufferRef **pool, enum AVPixelFormat format, int width,
+                  int height)
 {
     AVHWFramesContext *frames;
 
@@ -71,9 +72,9 @@ static int open_pool(const RigDevice *device, AVBufferRef **pool, const AVFrame 
         return AVERROR(ENOMEM);
     frames            = (AVHWFramesContext *)(*pool)->data;
     frames->format    = device->hw_format;
-    frames->sw_format = like->format;
-    frames->width     = like->width;
-    frames->height    = like->height;
+    frames->sw_format = format;
+    frames->width     = width;
+    frames->height    = height;
     return av_hwframe_ctx_init(*pool);
 }
 
@@ -89,11 +90,14 @@ int rig_upload(const RigDevice *device, AVBufferRef **pool, const AVFrame *sourc
     *copy = av_frame_alloc();
     if (!*copy)
         return AVERROR(ENOMEM);
-    if (!*pool && (ret = open_pool(device, pool, source)) < 0)
+    if (!*pool &&
+        (ret = rig_open_pool(device, pool, source->format, source->width, source->height)) < 0)
         return ret;
     if ((ret = av_hwframe_get_buffer(*pool, *copy, 0)) < 0 ||
         (ret = av_hwframe_transfer_data(*copy, source, 0)) < 0)
         return ret;
+    (*copy)->width  = source->width;
+    (*copy)->height = source->height;
     return av_frame_copy_props(*copy, source);
 }
 

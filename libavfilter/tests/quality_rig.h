@@ -53,9 +53,13 @@ void rig_device_close(RigDevice *device);
 /** Whether the device has frames of this software format. */
 int rig_device_holds(const RigDevice *device, enum AVPixelFormat format);
 
+/** Makes a pool of a GPU's frames, which the caller unreferences even after a failure. */
+int rig_open_pool(const RigDevice *device, AVBufferRef **pool, enum AVPixelFormat format, int width,
+                  int height);
+
 /**
- * Copies a software frame to where the device's filter reads it. Frames for the same input share
- * *pool, which starts as NULL and which the caller unreferences.
+ * Copies a software frame to where the device's filter reads it. The pool's frames may be larger
+ * than the source. If *pool is NULL, one of just that size is opened.
  */
 int rig_upload(const RigDevice *device, AVBufferRef **pool, const AVFrame *source, AVFrame **copy);
 

@@ -15,7 +15,7 @@ $(FATE_QUALITY_PROGRAMS): REF = /dev/null
 FATE-yes += $(FATE_QUALITY_PROGRAMS)
 fate-quality: $(FATE_QUALITY_PROGRAMS)
 
-# Scores of generated pictures. quality-cases.sh defines the cases; each has one reference.
+# Scores of generated pictures. quality-case.sh defines the cases; each has one reference.
 QUALITY_CASES = psnr_hvs vif ms_ssim ssim psnr nv12 p010 yuv444p16 options negated identical \
                 mixed bicubic lanczos bilinear
 QUALITY_CASE_DEPS = FFMPEG NULLSRC_FILTER FORMAT_FILTER GEQ_FILTER SCALE_FILTER METADATA_FILTER \
@@ -29,8 +29,7 @@ $(3): $$(FATE_QUALITY_$(1))
 
 $$(FATE_QUALITY_$(1)): CASE = $$(@:fate-quality-$(1)-%=%)
 $$(FATE_QUALITY_$(1)): REF = $(SRC_PATH)/tests/ref/fate/quality-score-$$(CASE)
-$$(FATE_QUALITY_$(1)): CMD = sh $(SRC_PATH)/tests/fate/quality-case.sh $(1) $$(CASE) \
-                           $$(if $$(GEN),/dev/null,$$(REF)) $$(TARGET_EXEC) \
+$$(FATE_QUALITY_$(1)): CMD = sh $(SRC_PATH)/tests/fate/quality-case.sh $$(CASE) $(1) $$(TARGET_EXEC) \
                            $$(TARGET_PATH)/ffmpeg$(PROGSSUF)$(EXESUF) -cpuflags $$(or $$(CPUFLAGS),all)
 $$(FATE_QUALITY_$(1)): ffmpeg$(PROGSSUF)$(EXESUF)
 endef
