@@ -30,12 +30,13 @@ def long_run(backend: Backend, pairs: int, case: str = "size=176x176") -> str:
     case += f":resident_mib=0:batches={batches}:batch_ms=0:batch_pairs={pairs // batches}"
     command = [harness.program("quality_bench"), backend.device or "cpu", case]
     seen = json.loads(harness.run(command, env=backend.env, timeout=900).stdout)
-    stored_mib = 8 * seen["keys"] * pairs / 2**20
-    remark = f"host grew {seen['host_growth_mib']} MiB for {stored_mib:.1f} MiB of scores"
+    # Scores are stored only for a log's percentiles. Growing their arrays can leave as much unused.
+    stored_mib = 8 * seen["keys"] * pairs / 2**20 if "log_path" in case else 0
+    settling_mib = 16 if backend.device else 1
+    remark = f"host grew {seen['host_growth_mib']} MiB for {stored_mib:.1f} MiB of stored scores"
 
     assert seen["pairs"] >= pairs, seen
-    # The scores' arrays move as they grow, and the allocator keeps some of what they leave.
-    assert seen["host_growth_mib"] <= 1.25 * stored_mib + 4, remark
+    assert seen["host_growth_mib"] <= 2 * stored_mib + settling_mib, remark
     if not backend.device:
         return remark
     if "device_growth_mib" not in seen:

@@ -1,5 +1,7 @@
 """Small editions of the endurance checks of tools/gpu-check."""
 
+import os
+
 import endurance_checks
 import pytest
 
@@ -16,5 +18,8 @@ def test_damaged_encode(backend, damage):
 
 
 @pytest.mark.parametrize("backend", ["cpu"], indirect=True)
-def test_memory_grows_only_by_the_scores(backend):
-    endurance_checks.long_run(backend, 100_000, "size=16x16:metrics=psnr")
+@pytest.mark.parametrize("log", ["", ":log_path=/dev/null"])
+def test_memory_grows_only_by_the_stored_scores(backend, log):
+    if os.environ.get("QUALITY_SANITIZE"):
+        pytest.skip("a sanitizer holds on to freed memory")
+    endurance_checks.long_run(backend, 100_000, f"size=16x16:metrics=psnr{log}")
