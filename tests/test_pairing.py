@@ -175,7 +175,9 @@ def test_content_is_ignored_at_equal_rates(backend):
     score(backend, dist, reference()).assert_pairs(dist, in_step(range(18)))
 
 
-@pytest.mark.parametrize(("rate", "still"), [(NTSC, 0), (NTSC, 40), ("24000/1001", 0), (50, 0)])
+@pytest.mark.parametrize(
+    ("rate", "still"), [(NTSC, 0), (NTSC, 40), ("24000/1001", 0), (23, 85), (50, 0)]
+)
 def test_raw_reference_at_the_wrong_rate(backend, rate, still):
     dist, ref = encode(reference(100, rate, still)), clips.raw(100, still)
     run = score(backend, dist, clips.raw_input(ref), check=False)

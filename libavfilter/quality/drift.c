@@ -51,8 +51,10 @@ static int vote(const QualitySearch *search)
 int ff_quality_drift_update(QualityDrift *drift, const QualitySearch *search)
 {
     drift->searches++;
-    drift->in_order_distance = FFABS(search->in_order);
-    drift->in_order_run      = search->best == search->in_order ? drift->in_order_run + 1 : 0;
+    /* Once the reference has ended, the nearest frame stands still. */
+    if (search->last > 0)
+        drift->in_order_distance = FFABS(search->in_order);
+    drift->in_order_run = search->best == search->in_order ? drift->in_order_run + 1 : 0;
 
     /* Frame follows frame, with none dropped or repeated, until the timestamps are left behind. */
     if (FFABS(search->best) == search->reach &&

@@ -182,7 +182,7 @@ static int refuse_rebuild(AVFilterContext *ctx)
            s->backend->hw_format == AV_PIX_FMT_NONE
                ? ""
                : ", decode in software and use the quality filter");
-    s->error = AVERROR_INPUT_CHANGED;
+    s->error = AVERROR(EINVAL);
     return s->error;
 }
 

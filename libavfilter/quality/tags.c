@@ -36,7 +36,7 @@
 #define ASPECT_TOLERANCE 0.01
 
 typedef struct Text {
-    char text[200];
+    char text[256];
 } Text;
 
 typedef struct Tag {
@@ -184,7 +184,7 @@ static Text turn_upright(const AVFrame *distorted, const AVFrame *reference)
                 "%s,sidedata=delete:DISPLAYMATRIX to it%s",
                 turned == reference ? "reference" : "distorted",
                 angle % 90 ? "rotate" : turns[angle / 90],
-                turned->hw_frames_ctx ? " before uploading it" : "");
+                turned->hw_frames_ctx ? " (on the device: transpose_cuda, transpose_vulkan)" : "");
 }
 
 static const Tag tags[] = {
