@@ -28,8 +28,10 @@
 
 int ff_quality_pool_reserve(QualityPool *pool)
 {
-    double *values =
-        av_fast_realloc(pool->values, &pool->values_size, (pool->count + 1) * sizeof(*values));
+    /* Doubling, because the keys' arrays grow in turn and small steps would fragment the heap. */
+    const size_t needed = (pool->count + 1) * sizeof(*pool->values);
+    double *values      = av_fast_realloc(pool->values, &pool->values_size,
+                                          needed > pool->values_size ? 2 * needed : needed);
 
     if (!values)
         return AVERROR(ENOMEM);
