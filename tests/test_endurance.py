@@ -22,4 +22,4 @@ def test_damaged_encode(backend, damage):
 def test_memory_grows_only_by_the_stored_scores(backend, log):
     if os.environ.get("QUALITY_SANITIZE"):
         pytest.skip("a sanitizer holds on to freed memory")
-    endurance_checks.long_run(backend, 100_000, f"size=16x16:metrics=psnr{log}")
+    endurance_checks.long_run(backend, 300_000, f"size=16x16:metrics=psnr{log}")
