@@ -18,12 +18,9 @@
 
 #include <stdio.h>
 
-#include "libavfilter/quality/kernel_args.h"
-
 #include "device.h"
 
-#define SHARED_MEMORY      (32 * 1024)
-#define WIDE_SHARED_MEMORY (48 * 1024)
+#define SHARED_MEMORY (32 * 1024)
 
 /** Returns the name of a feature that the device lacks, or NULL. */
 static av_cold const char *missing_feature(const QualityVkDevice *device)
@@ -37,7 +34,7 @@ static av_cold const char *missing_feature(const QualityVkDevice *device)
 
     if (vk->props.properties.apiVersion < VK_API_VERSION_1_3)
         return "Vulkan 1.3";
-    if (!device->queues[0])
+    if (!device->queues)
         return "a compute queue";
     if (!enabled->features.shaderInt64)
         return "shaderInt64";
@@ -50,28 +47,6 @@ static av_cold const char *missing_feature(const QualityVkDevice *device)
     if (vk->props.properties.limits.maxComputeSharedMemorySize < SHARED_MEMORY)
         return "32 KiB of shared memory (maxComputeSharedMemorySize)";
     return NULL;
-}
-
-static av_cold int allows_wide_groups(const VkPhysicalDeviceLimits *limits)
-{
-    return limits->maxComputeSharedMemorySize >= WIDE_SHARED_MEMORY &&
-           limits->maxComputeWorkGroupInvocations >= QUALITY_WIDE_GROUP &&
-           limits->maxComputeWorkGroupSize[0] >= QUALITY_WIDE_GROUP;
-}
-
-/**
- * A compute queue and the graphics queue run side by side, so that each fills the other's waits at
- * barriers. Several queues of one family only take turns, at a cost.
- */
-static av_cold void choose_queues(QualityVkDevice *device)
-{
-    AVVulkanDeviceQueueFamily *compute  = ff_vk_qf_find(&device->vk, VK_QUEUE_COMPUTE_BIT, 0);
-    AVVulkanDeviceQueueFamily *graphics = ff_vk_qf_find(&device->vk, VK_QUEUE_GRAPHICS_BIT, 0);
-    const VkQueueFlags abilities =
-        graphics ? device->vk.qf_props[graphics->idx].queueFamilyProperties.queueFlags : 0;
-
-    device->queues[0] = compute;
-    device->queues[1] = abilities & VK_QUEUE_COMPUTE_BIT ? graphics : compute;
 }
 
 av_cold int ff_quality_vk_device_init(QualityVkDevice *device, AVFilterContext *filter,
@@ -88,16 +63,15 @@ av_cold int ff_quality_vk_device_init(QualityVkDevice *device, AVFilterContext *
 
     snprintf(device->name, sizeof(device->name), "%.250s (driver %.250s %.250s)", props->deviceName,
              device->vk.driver_props.driverName, device->vk.driver_props.driverInfo);
-    choose_queues(device);
-    device->strip_threads = allows_wide_groups(&props->limits) ? QUALITY_WIDE_GROUP : QUALITY_GROUP;
+    device->queues = ff_vk_qf_find(&device->vk, VK_QUEUE_COMPUTE_BIT, 0);
 
     if ((missing = missing_feature(device))) {
         av_log(filter, AV_LOG_ERROR, "%s lacks %s, which this filter needs.\n", device->name,
                missing);
         return AVERROR(ENOSYS);
     }
-    av_log(filter, AV_LOG_VERBOSE, "Using %s: subgroups of %u, strips of %d threads\n",
-           device->name, device->vk.props_11.subgroupSize, device->strip_threads);
+    av_log(filter, AV_LOG_VERBOSE, "Using %s: subgroups of %u\n", device->name,
+           device->vk.props_11.subgroupSize);
     return 0;
 }
 

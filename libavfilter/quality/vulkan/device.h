@@ -31,8 +31,7 @@
 typedef struct QualityVkDevice {
     AVFilterContext *filter;
     FFVulkanContext vk;
-    AVVulkanDeviceQueueFamily *queues[2]; ///< for alternate pairs; they may be the same
-    int strip_threads;                    ///< for ff_quality_plan_init()
+    AVVulkanDeviceQueueFamily *queues;
     /** With the driver's name and version, for messages. */
     char name[VK_MAX_PHYSICAL_DEVICE_NAME_SIZE + VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
 } QualityVkDevice;

@@ -19,6 +19,9 @@
 #include "commands.h"
 #include "runner.h"
 
+/** With two, each works while the other waits at a barrier. More only get in each other's way. */
+#define MAX_QUEUES 2
+
 static av_cold int create_device_buffer(QualityVkDevice *device, FFVkBuffer *buffer, size_t size)
 {
     return ff_vk_create_buf(&device->vk, buffer, size, NULL, NULL,
@@ -127,18 +130,13 @@ static av_cold int create_descriptors(const QualityVkRunner *runner, QualityVkSl
     return ff_quality_vk_check(runner->device, result, "create descriptors");
 }
 
-static av_cold int init_slot(const QualityVkRunner *runner, QualityVkSlot *slot,
-                             AVVulkanDeviceQueueFamily *queues)
+static av_cold int init_slot(const QualityVkRunner *runner, QualityVkSlot *slot)
 {
     QualityVkDevice *device   = runner->device;
     const QualitySetup *setup = runner->setup;
     const size_t scratch_size = runner->plan.scratch_words * sizeof(uint32_t);
     const size_t tables_size  = runner->plan.table_words * sizeof(uint32_t);
     int ret;
-
-    if ((ret = ff_vk_exec_pool_init(&device->vk, queues, &slot->pool, 1, 0, 0, 0, NULL)) < 0)
-        return ret;
-    slot->exec = slot->pool.contexts;
 
     if ((ret = create_device_buffer(device, &slot->tables, tables_size)) < 0 ||
         (ret = create_device_buffer(device, &slot->scratch, scratch_size)) < 0 ||
@@ -173,8 +171,6 @@ static av_cold void uninit_slot(QualityVkDevice *device, QualityVkSlot *slot)
 {
     FFVulkanContext *s = &device->vk;
 
-    /* This waits for the work in flight. */
-    ff_vk_exec_pool_free(s, &slot->pool);
     s->vkfn.DestroyDescriptorPool(s->hwctx->act_dev, slot->descriptors, s->hwctx->alloc);
     free_frame_views(device, slot);
     for (int input = 0; input < QUALITY_NB_INPUTS; input++)
@@ -205,23 +201,46 @@ static int finish(QualityVkDevice *device, FFVkExecContext *exec, int wait)
     return 0;
 }
 
+/** The last stages are too small to fill a GPU, so passes that no other needs join them. */
+static av_cold void defer_lone_passes(QualityPlan *plan)
+{
+    int stage = 1;
+
+    for (int i = 0; i < plan->nb_passes; i++)
+        stage = FFMAX(stage, plan->passes[i].stage);
+
+    for (int i = 0; i < plan->nb_passes && stage > 1; i++) {
+        const int is_needed = i + 1 < plan->nb_passes && plan->passes[i + 1].stage > 1;
+
+        if (plan->passes[i].stage == 1 && !is_needed)
+            plan->passes[i].stage = stage--;
+    }
+}
+
 av_cold int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *device,
                                       QualityVkPipelines *pipelines, const QualitySetup *setup,
                                       int nb_slots)
 {
+    AVVulkanDeviceQueueFamily queues = *device->queues;
     int ret;
 
     runner->device    = device;
     runner->pipelines = pipelines;
     runner->setup     = setup;
 
-    if ((ret = ff_quality_plan_init(&runner->plan, setup, device->strip_threads)) < 0 ||
+    /* Narrow strips, because more of them fit the shared memory that drivers grant. */
+    if ((ret = ff_quality_plan_init(&runner->plan, setup, QUALITY_GROUP)) < 0 ||
         (ret = check_scratch_areas(runner)) < 0 ||
         (ret = ff_quality_vk_pipelines_add(device, pipelines, &runner->plan)) < 0)
         return ret;
+    defer_lone_passes(&runner->plan);
 
-    for (int i = 0; i < nb_slots && ret >= 0; i++)
-        ret = init_slot(runner, &runner->slots[i], device->queues[i & 1]);
+    queues.num = FFMIN(queues.num, MAX_QUEUES);
+    ret = ff_vk_exec_pool_init(&device->vk, &queues, &runner->exec_pool, nb_slots, 0, 0, 0, NULL);
+    for (int i = 0; i < nb_slots && ret >= 0; i++) {
+        runner->slots[i].exec = &runner->exec_pool.contexts[i];
+        ret                   = init_slot(runner, &runner->slots[i]);
+    }
     return ret;
 }
 
@@ -271,6 +290,8 @@ av_cold void ff_quality_vk_runner_uninit(QualityVkRunner *runner)
     if (!runner->device)
         return;
 
+    /* This waits for the work in flight. */
+    ff_vk_exec_pool_free(&runner->device->vk, &runner->exec_pool);
     for (int i = 0; i < QUALITY_MAX_SLOTS; i++)
         uninit_slot(runner->device, &runner->slots[i]);
     ff_quality_plan_uninit(&runner->plan);

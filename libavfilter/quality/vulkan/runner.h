@@ -38,9 +38,8 @@ typedef struct QualityVkResult {
 
 /** All that one pair in flight needs for itself. */
 typedef struct QualityVkSlot {
-    FFVkExecPool pool;
-    FFVkExecContext *exec; ///< the pool's only one
-    FFVkBuffer tables;     ///< not shared, since the slots are on different queue families
+    FFVkExecContext *exec;
+    FFVkBuffer tables; ///< its own copy, so that no queue waits for another's upload
     int has_tables;
     FFVkBuffer scratch;
     FFVkBuffer result;      ///< a QualityVkResult, which the passes add to
@@ -56,6 +55,7 @@ typedef struct QualityVkRunner {
     const QualityVkPipelines *pipelines;
     const QualitySetup *setup;
     QualityPlan plan;
+    FFVkExecPool exec_pool;
     QualityVkSlot slots[QUALITY_MAX_SLOTS];
 } QualityVkRunner;
 
