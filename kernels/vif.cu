@@ -43,7 +43,7 @@
 #endif
 
 #define GROUP_SIZE      QUALITY_WIDE_GROUP
-#define RESIDENT_GROUPS 2
+#define RESIDENT_GROUPS (SCALE == 0 ? 2 : 3)
 
 #include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/vif_math.h"

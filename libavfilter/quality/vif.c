@@ -30,13 +30,18 @@
 #include "plan.h"
 #include "vif.h"
 
-static uint16_t log_table[VIF_LOG_TABLE_SIZE + 1];
+static uint16_t log_table[VIF_LOG_TABLE_SIZE];
 
 static av_cold void init_log_table(void)
 {
-    /* The 1/1024 stands for libvmaf's rounding of the logarithm to float. */
-    for (int i = 0; i < VIF_LOG_TABLE_SIZE; i++)
-        log_table[i] = (uint16_t)(VIF_LOG_ONE * log2(VIF_LOG_TABLE_SIZE + i) + 0.5 + 1.0 / 1024);
+    for (int i = 0; i < VIF_LOG_MANTISSAS; i++) {
+        const int mantissa = VIF_LOG_MANTISSAS + i;
+        /* The 1/1024 stands for libvmaf's rounding of the logarithm to float. */
+        const int value = (int)(VIF_LOG_ONE * log2(mantissa) + 0.5 + 1.0 / 1024);
+
+        /* The least entry from which vif_log() reaches the value. */
+        log_table[i / 8] = FFMAX(log_table[i / 8], 8 * (value - VIF_LOG_TABLE_BASE) - mantissa);
+    }
 }
 
 const uint16_t *ff_quality_vif_log_table(void)

@@ -24,7 +24,7 @@
 #include "setup.h"
 #include "vif_math.h"
 
-/** VIF_LOG_TABLE_SIZE entries and one of padding, for readers that fetch 32 bits. */
+/** VIF_LOG_TABLE_SIZE entries, for vif_log(). */
 const uint16_t *ff_quality_vif_log_table(void);
 
 VifGainLimit ff_quality_vif_gain_limit(const QualitySetup *setup);

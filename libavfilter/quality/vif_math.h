@@ -39,9 +39,15 @@
 #define VIF_SUM_FLAT_COUNT    3
 #define VIF_NB_SUMS           4
 
-/** Logarithms are in units of 2^-11, from a table of the 15 bits below the leading one. */
+/*
+ * A logarithm is in units of 2^-11 and depends on the leading 16 bits of its
+ * argument, the mantissa. It rises at most once in eight mantissas, so one entry
+ * can serve all eight and the table fits any GPU's first cache.
+ */
 #define VIF_LOG_ONE        2048
-#define VIF_LOG_TABLE_SIZE 32768
+#define VIF_LOG_MANTISSAS  32768
+#define VIF_LOG_TABLE_SIZE (VIF_LOG_MANTISSAS / 8)
+#define VIF_LOG_TABLE_BASE (12 * VIF_LOG_ONE)
 #define VIF_LOG_NOISE      (17 * VIF_LOG_ONE)
 
 /** Each scale's filter, from the centre outward; it sums to 2^16. */
@@ -77,13 +83,15 @@ Q_STRUCT(VifPixel)
 /** The table index of a value of at least VIF_NOISE. */
 Q_FUNCTION int vif_log_index(uint32_t v)
 {
-    return Q_CAST(int, v >> (Q_LOG2(v) - 15)) - VIF_LOG_TABLE_SIZE;
+    return Q_CAST(int, v >> (Q_LOG2(v) - 15) >> 3) - VIF_LOG_TABLE_SIZE;
 }
 
 /** The logarithm of v, given the table entry at vif_log_index(v). */
 Q_FUNCTION int vif_log(uint32_t v, int entry)
 {
-    return entry + (Q_LOG2(v) - 15) * VIF_LOG_ONE;
+    const int cut = Q_LOG2(v) - 15;
+
+    return ((entry + Q_CAST(int, v >> cut)) >> 3) + cut * VIF_LOG_ONE + VIF_LOG_TABLE_BASE;
 }
 
 Q_FUNCTION int vif_moment(uint32_t mean_of_product, uint32_t mean_a, uint32_t mean_b)

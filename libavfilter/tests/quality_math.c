@@ -106,13 +106,17 @@ static void test_inverse_root(AVLFG *lfg)
     }
 }
 
+static int table_log(uint32_t v)
+{
+    return vif_log(v, ff_quality_vif_log_table()[vif_log_index(v)]);
+}
+
 static void test_logarithm(AVLFG *lfg)
 {
-    const uint16_t *table = ff_quality_vif_log_table();
-    int64_t checksum      = 0;
+    int64_t checksum = 0;
 
-    for (int i = 0; i < VIF_LOG_TABLE_SIZE; i++)
-        checksum += table[i];
+    for (uint32_t i = 0; i < VIF_LOG_MANTISSAS; i++)
+        checksum += table_log((VIF_LOG_MANTISSAS + i) << 2) - 2 * VIF_LOG_ONE;
     EXPECT(checksum == 1044032097, "%" PRId64, checksum);
 
     for (int n = 0; n < DRAWS; n++) {
@@ -121,21 +125,19 @@ static void test_logarithm(AVLFG *lfg)
         const uint32_t draw = n < 15 * 1024 ? edge : any_magnitude(lfg, 32);
         const uint32_t v    = FFMAX(draw, VIF_NOISE);
         const int cut       = av_log2(v) - 15;
+        const int entry     = (int)floor(VIF_LOG_ONE * (double)(float)log2(v >> cut) + 0.5);
 
-        EXPECT(vif_log_index(v) == (int)(v >> cut) - VIF_LOG_TABLE_SIZE, "%" PRIu32, v);
-        EXPECT(vif_log(v, 7) == 7 + cut * VIF_LOG_ONE, "%" PRIu32, v);
+        EXPECT(table_log(v) == entry + cut * VIF_LOG_ONE, "%" PRIu32, v);
     }
 }
 
 /** Only a value's leading 16 bits matter, whether the rest are all clear or all set. */
 static void test_computed_logarithm(void)
 {
-    const uint16_t *table = ff_quality_vif_log_table();
-
     for (int cut = 2; cut <= 16; cut++) {
-        for (uint32_t i = 0; i < VIF_LOG_TABLE_SIZE; i++) {
-            const uint32_t v   = (VIF_LOG_TABLE_SIZE + i) << cut;
-            const int expected = vif_log(v, table[i]);
+        for (uint32_t i = 0; i < VIF_LOG_MANTISSAS; i++) {
+            const uint32_t v   = (VIF_LOG_MANTISSAS + i) << cut;
+            const int expected = table_log(v);
 
             EXPECT(vif_computed_log(v) == expected, "%" PRIu32, v);
             EXPECT(vif_computed_log(v + (1u << cut) - 1) == expected, "%" PRIu32, v);
