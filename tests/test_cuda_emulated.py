@@ -1,5 +1,6 @@
 """The CUDA host code on the stand-in driver. These say nothing about a real GPU or about speed."""
 
+import itertools
 import json
 import re
 
@@ -38,7 +39,7 @@ def calls_on_distinct_paths(backend, frames, upload):
     trace = score(backend, frames, upload, STAND_IN_TRACE="1").stderr
     calls = re.findall(r"stand-in: call (\d+) (\w+) (\w+)", trace)
     firsts = {}
-    for (_, _, before), (number, name, site) in zip(calls, calls[1:], strict=False):
+    for (_, _, before), (number, name, site) in itertools.pairwise(calls):
         firsts.setdefault((before, name, site), (number, name))
     return list(firsts.values())
 
