@@ -17,6 +17,7 @@ test_env = configure_file(
     input: 'test-env.in',
     output: 'test-env',
     configuration: {
+        'root': root,
         'bin': bin,
         'tree': tree,
         'stand_in': stand_in,
