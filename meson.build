@@ -143,7 +143,7 @@ test_programs = custom_target(
 )
 
 meson.add_install_script(python, files('tools/install.py'), make.full_path(), tree, libraries)
-install_data('LICENSE', install_dir: 'share/doc/ffmpeg-quality')
+install_data('LICENSE', 'README.md', install_dir: 'share/doc/ffmpeg-quality')
 install_subdir('doc', install_dir: 'share/doc/ffmpeg-quality')
 
 subdir('tools')

@@ -3,14 +3,13 @@
 
 # Makes the environment of environment.yml in .cache/env with the package manager $1.
 use_conda_toolchain() {
-    local env=${root:?}/.cache/env create=("$1" env create --yes)
+    local env=${root:?}/.cache/env
     # FFmpeg's configure cannot run tools whose path has a space.
     [[ $env == *[[:space:]]* ]] && env=${XDG_CACHE_HOME:-$HOME/.cache}/ffmpeg-quality/env
-    [[ $1 == micromamba ]] && create=(micromamba create --yes)
     if ! cmp -s "$root/environment.yml" "$env/environment.yml"; then
         echo "Installing the toolchain into $env with $1" >&2
         rm -rf "$env"
-        "${create[@]}" --quiet --prefix "$env" --file "$root/environment.yml" >&2
+        "$1" env create --yes --quiet --prefix "$env" --file "$root/environment.yml" >&2
         cp "$root/environment.yml" "$env"
     fi
     export PATH=$env/bin:$PATH CC=${CC:-ccache clang} PYTHONNOUSERSITE=1
