@@ -21,10 +21,11 @@
  * Resamples a band of QUALITY_STEP rows of a plane, each thread first filtering
  * source columns for the whole band and then making one output column of it.
  *
- * The vertical table has, for each band, a row of QUALITY_STEP words that starts
- * with the band's first source row, and then, for each source row of the span,
- * its weight in each output row. The horizontal table has a row with each output
- * column's first source, and then a row of weights for each tap.
+ * The vertical table has, for each band, a quad that starts with the band's first
+ * source row, and then a quad for each source row of the span: its weights in the
+ * upper four output rows in the low halves, and in the lower four in the high ones.
+ * The horizontal table has a row with each output column's first source, and then
+ * a row of weights for each tap.
  */
 
 #ifdef VARIANT_u16
@@ -71,6 +72,15 @@ Q_FUNCTION Quad add_weighted(Quad sums, Quad v, int factor)
     return result;
 }
 
+/** The high halves of the words once they are shifted up. */
+Q_FUNCTION Quad signed_halves(Quad v, int shift)
+{
+    const Quad result = { (v.x << shift) >> 16, (v.y << shift) >> 16, (v.z << shift) >> 16,
+                          (v.w << shift) >> 16 };
+
+    return result;
+}
+
 Q_FUNCTION Quad round_vertical(Quad sums, int depth)
 {
     const Quad result = { resample_round_vertical(sums.x, depth),
@@ -83,7 +93,7 @@ Q_FUNCTION Quad round_vertical(Quad sums, int depth)
 
 Q_FUNCTION void filter_column(PASS_PARAMETER int x, int column)
 {
-    const int band = args.table + GROUP_Y * (1 + VERTICAL_SPAN) * QUALITY_STEP;
+    const int band = args.table + GROUP_Y * (1 + VERTICAL_SPAN) * 4;
     const int top  = table_entry(PASS band);
     Quad upper = { 0, 0, 0, 0 }, lower = { 0, 0, 0, 0 };
     ResampleDeepening deepening;
@@ -93,12 +103,12 @@ Q_FUNCTION void filter_column(PASS_PARAMETER int x, int column)
     deepening.centre  = args.params[2];
 
     for (int k = 0; k < VERTICAL_SPAN; k++) {
-        const int stored  = Q_CAST(int, load_sample(0, x, top + k));
-        const int v       = STORED_SIZE == 1 ? stored : resample_deepen(stored, deepening);
-        const int weights = band + (1 + k) * QUALITY_STEP;
+        const int stored   = Q_CAST(int, load_sample(0, x, top + k));
+        const int v        = STORED_SIZE == 1 ? stored : resample_deepen(stored, deepening);
+        const Quad weights = load_table_quad(band + (1 + k) * 4);
 
-        upper = add_weighted(upper, load_table_quad(weights), v);
-        lower = add_weighted(lower, load_table_quad(weights + 4), v);
+        upper = add_weighted(upper, signed_halves(weights, 16), v);
+        lower = add_weighted(lower, signed_halves(weights, 0), v);
     }
     upper_rows[column] = round_vertical(upper, DEPTH);
     lower_rows[column] = round_vertical(lower, DEPTH);

@@ -25,6 +25,8 @@
 
 #include "plan.h"
 
+#define QUAD 4
+
 /** The most sources that any tile of this many outputs reads. */
 static av_cold int widest_span(const QualityAxis *axis, int tile)
 {
@@ -39,7 +41,7 @@ static av_cold int widest_span(const QualityAxis *axis, int tile)
 static av_cold int add_vertical_table(QualityPlan *plan, const QualityAxis *axis, int span,
                                       int source_height)
 {
-    const int band_words = (1 + span) * QUALITY_STEP;
+    const int band_words = (1 + span) * QUAD;
     const int nb_bands   = (axis->size + QUALITY_STEP - 1) / QUALITY_STEP;
     const int position   = ff_quality_plan_table(plan, NULL, (size_t)nb_bands * band_words);
 
@@ -50,8 +52,8 @@ static av_cold int add_vertical_table(QualityPlan *plan, const QualityAxis *axis
 
         plan->tables[band] = top;
         for (int k = 0; k < axis->taps; k++)
-            plan->tables[band + (1 + axis->first[y] + k - top) * QUALITY_STEP + row] =
-                axis->weights[y * axis->taps + k];
+            plan->tables[band + (1 + axis->first[y] + k - top) * QUAD + row % QUAD] |=
+                (uint32_t)(uint16_t)axis->weights[y * axis->taps + k] << (row / QUAD * 16);
     }
     return position;
 }
