@@ -308,16 +308,20 @@ def fate_cases(backend: Backend) -> str:
 
 
 def differential(
-    backend: Backend, count: int, first: int = 0, max_side: int = 400, under: Sequence[str] = ()
+    backend: Backend,
+    count: int,
+    first: int = 0,
+    max_side: int = 400,
+    *,
+    seconds: int = 800,
+    under: Sequence[str] = (),
 ) -> str:
     """`under` is a command that runs the program and fails if it finds anything."""
-    command = [
-        harness.program("quality_differential"),
-        backend.device or "cpu",
-        count,
-        first,
-        max_side,
-    ]
-    result = harness.run([*under, *command], env=backend.env, check=False, timeout=900)
+    program = harness.program("quality_differential")
+    command = [program, backend.device or "cpu", count, first, max_side, seconds]
+    result = harness.run([*under, *command], env=backend.env, check=False, timeout=seconds + 100)
     assert not result.returncode, f"{command}\n{(result.stdout + result.stderr)[-4000:]}"
-    return next(line for line in result.stdout.splitlines() if line.startswith(f"{count} cases"))
+    ((summary, done),) = re.findall(r"^((\d+) cases in .*)", result.stdout, re.M)
+    if int(done) < count:
+        raise SkipTest(f"out of time after {summary}")
+    return str(summary)

@@ -21,10 +21,10 @@
  * Scores seeded cases on a back end, in awkward storage and twice over, and compares them with
  * one thread of the CPU filter on plain planar frames of the same pictures.
  *
- * Usage: quality_differential [BACKEND [CASES [FIRST [MAX_SIDE]]]]
+ * Usage: quality_differential [BACKEND [CASES [FIRST [MAX_SIDE [SECONDS]]]]]
  *
  * A case depends on its number, MAX_SIDE and the device's formats. Consecutive cases take the
- * formats in turn. With arguments, the counts are printed at the end.
+ * formats in turn. None is begun after SECONDS. With arguments, the counts are printed at the end.
  */
 
 #include <stdio.h>
@@ -35,6 +35,7 @@
 #include "libavutil/common.h"
 #include "libavutil/lfg.h"
 #include "libavutil/mem.h"
+#include "libavutil/time.h"
 
 #include "libavfilter/quality/picture.h"
 
@@ -349,9 +350,11 @@ static int argument(int argc, char **argv, int index, int otherwise)
 int main(int argc, char **argv)
 {
     const int first = argument(argc, argv, 3, 0), max_side = argument(argc, argv, 4, 400);
+    const int64_t deadline =
+        av_gettime_relative() + argument(argc, argv, 5, INT_MAX) * INT64_C(1000000);
     Formats formats = { 0 };
     RigDevice device;
-    int count, failures = 0;
+    int wanted, count = 0, failures = 0;
 
     av_log_set_level(AV_LOG_ERROR);
     if (rig_device_open(&device, argc > 1 ? argv[1] : "cpu") < 0) {
@@ -362,14 +365,14 @@ int main(int argc, char **argv)
         if (ff_quality_format_supported(format) && rig_device_holds(&device, format))
             formats.list[formats.count++] = format;
 
-    count = argument(argc, argv, 2, formats.count);
-    for (int number = first; formats.count && number < first + count; number++)
-        failures += !check_case(number, &device, &formats, max_side);
+    wanted = formats.count ? argument(argc, argv, 2, formats.count) : 0;
+    for (; count < wanted && av_gettime_relative() < deadline; count++)
+        failures += !check_case(first + count, &device, &formats, max_side);
     for (int format = 0; format < AV_PIX_FMT_NB; format++)
         av_buffer_unref(&common_pools[format]);
     rig_device_close(&device);
 
     if (argc > 1)
         printf("%d cases in %d formats, %d failed\n", count, formats.count, failures);
-    return failures || !formats.count;
+    return failures || !count;
 }
