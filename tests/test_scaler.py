@@ -116,14 +116,20 @@ def test_chroma_alone_is_resampled(formats):
     assert ours[0]["psnr_hvs_y"] == theirs[0]["psnr_hvs_y"]
 
 
-def test_untagged_chroma_is_sited_like_the_other_input():
-    def scores(siting):
-        reduced = f"scale=240:136,{tagged('yuv420p', siting)}"
-        return CPU.scores(
-            PATTERN, PATTERN, dist_filters=reduced, ref_filters=tagged("yuv420p", "topleft")
+@pytest.mark.parametrize("sitings", [("unknown", "left"), ("topleft", "unknown")], ids="-".join)
+def test_one_untagged_input_scores_like_plain_scale(sitings):
+    reduced, reference = (
+        f"scale=240:136,{tagged('yuv420p', sitings[0])}",
+        tagged("yuv420p", sitings[1]),
+    )
+    enlarged = f"{reduced},scale=480:272:flags=bicubic+accurate_rnd+full_chroma_int"
+    ours, theirs = (
+        CPU.scores(
+            PATTERN, PATTERN, "metrics=psnr_hvs", dist_filters=filters, ref_filters=reference
         )
-
-    assert scores("unknown") == scores("topleft") != scores("center")
+        for filters in (reduced, enlarged)
+    )
+    assert_close(ours, theirs)
 
 
 @pytest.mark.parametrize("deeper", ["dist_filters", "ref_filters"])

@@ -156,19 +156,18 @@ static int design_axis(QualityAxis *axis, Grid source, Grid target, const Curve 
     return 0;
 }
 
-static int states_siting(const QualityLayout *layout)
+static int lacks_siting(const QualityLayout *layout)
 {
     return (layout->log2_chroma_w || layout->log2_chroma_h) &&
-           layout->chroma_location > AVCHROMA_LOC_UNSPECIFIED &&
-           layout->chroma_location < AVCHROMA_LOC_NB;
+           (layout->chroma_location <= AVCHROMA_LOC_UNSPECIFIED ||
+            layout->chroma_location >= AVCHROMA_LOC_NB);
 }
 
-/** Untagged chroma is sited like the other input's, or else centred, as libswscale assumes. */
+/** One tag says nothing without the other, so then both are centred, as in the scale filter. */
 static enum AVChromaLocation siting(const QualityLayout *layout, const QualityLayout *other)
 {
-    if (states_siting(layout))
-        return layout->chroma_location;
-    return states_siting(other) ? other->chroma_location : AVCHROMA_LOC_CENTER;
+    return lacks_siting(layout) || lacks_siting(other) ? AVCHROMA_LOC_CENTER
+                                                       : layout->chroma_location;
 }
 
 /** position runs from 0, on the first luma sample covered, to 256, on the last. */

@@ -56,23 +56,6 @@ static int check_min_sizes(void *log_ctx, const QualitySetup *setup)
     return 0;
 }
 
-/**
- * Encoders and containers drop or invent the siting tag freely, so it never causes resampling
- * by itself, and an untagged input is taken to be sited like the other one.
- */
-static void settle_chroma_siting(QualityLayout *distorted, QualityLayout *reference)
-{
-    const int same_grid = distorted->planes[0].width == reference->planes[0].width &&
-                          distorted->planes[0].height == reference->planes[0].height &&
-                          distorted->log2_chroma_w == reference->log2_chroma_w &&
-                          distorted->log2_chroma_h == reference->log2_chroma_h;
-
-    if (same_grid || distorted->chroma_location == AVCHROMA_LOC_UNSPECIFIED)
-        distorted->chroma_location = reference->chroma_location;
-    else if (reference->chroma_location == AVCHROMA_LOC_UNSPECIFIED)
-        reference->chroma_location = distorted->chroma_location;
-}
-
 static int alloc_resamplers(QualitySetup *setup)
 {
     for (int input = 0; input < QUALITY_NB_INPUTS; input++) {
@@ -116,7 +99,6 @@ int ff_quality_setup_init(void *log_ctx, QualitySetup *setup, const QualityParam
     if ((ret = check_min_sizes(log_ctx, setup)) < 0)
         return ret;
 
-    settle_chroma_siting(&setup->inputs[QUALITY_DISTORTED], &setup->inputs[QUALITY_REFERENCE]);
     if ((ret = alloc_resamplers(setup)) < 0)
         ff_quality_setup_uninit(setup);
     return ret;

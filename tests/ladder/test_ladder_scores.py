@@ -54,7 +54,8 @@ def test_sources_that_no_gpu_decodes(ladder, on, tmp_path, codec, layout, tags):
 
 def test_upload_keeps_the_chroma_siting(ladder, on, tmp_path):
     """The alpha plane forces a change of layout, and the siting guides the filter's scaler."""
-    master = clips.encode(tmp_path / "master.mkv", clips.PICTURE, "-frames:v", 1, codec="ffv1")
+    tagged = f"{clips.PICTURE},setparams=chroma_location=left"
+    master = clips.encode(tmp_path / "master.mkv", tagged, "-frames:v", 1, codec="ffv1")
     filters = "scale=128:96,format=yuva420p,setparams=chroma_location=topleft"
     encode = clips.encode(tmp_path / "encode.mkv", master, "-vf", filters, codec="ffv1")
     run = ladder(master, encode, "--backend", on, "--metrics", "psnr")
