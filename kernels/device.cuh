@@ -36,11 +36,12 @@ typedef struct Quad {
 #include "intrinsics.cuh"
 #endif
 
-#define THREADS        GROUP_SIZE
-#define SHARED_PADDING 4
-#define PASS_PARAMETER const QualityCudaPass *pass,
-#define PASS           pass,
-#define args           (pass->kernel_args)
+#define THREADS          GROUP_SIZE
+#define SHARED_PADDING   4
+#define SHARED_IS_SCARCE 0
+#define PASS_PARAMETER   const QualityCudaPass *pass,
+#define PASS             pass,
+#define args             (pass->kernel_args)
 
 #define KERNEL                                                                                     \
     Q_FUNCTION void run_pass(const QualityCudaPass *pass);                                         \

@@ -29,6 +29,7 @@
  * SHARED type name[size];         memory of the group, declared at file scope
  * SHARED_PADDING                  words to add to a row of 32 n shared words, so that eight
  *                                 threads can read along eight such rows without bank conflicts
+ * SHARED_IS_SCARCE                1 if using half as much of it is worth more barriers
  * sync_group()                    a barrier that also orders shared memory
  * uint32_t load_sample(i, x, y)   a visible sample of input i, a literal: its value as
  *                                 QualityPlaneLayout defines it

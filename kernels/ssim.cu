@@ -50,15 +50,17 @@
 #define PITCH (THREADS - SHARED_PADDING)
 
 /* The planes in shared memory, by their first row. */
-#define MEANS_X   0
-#define MEANS_Y   (1 * QUALITY_STEP)
-#define SQUARES_X (2 * QUALITY_STEP)
-#define SQUARES_Y (3 * QUALITY_STEP)
-#define PRODUCTS  (4 * QUALITY_STEP)
-#define NEXT_X    (5 * QUALITY_STEP)
+#define SQUARES_X 0
+#define SQUARES_Y (1 * QUALITY_STEP)
+#define PRODUCTS  (2 * QUALITY_STEP)
+#define MEANS_X   (SHARED_IS_SCARCE != 0 ? 0 : 3 * QUALITY_STEP)
+#define MEANS_Y   (MEANS_X + QUALITY_STEP)
+#define NEXT_X    (MEANS_Y + QUALITY_STEP)
 #define NEXT_Y    (NEXT_X + QUALITY_STEP / 2)
 
-SHARED float columns[6 * QUALITY_STEP * PITCH];
+SHARED float columns[(NEXT_X + QUALITY_STEP) * PITCH];
+
+#define Moment float
 
 Q_STRUCT(Totals)
 {
@@ -90,41 +92,46 @@ Q_FUNCTION Pair load_pair(PASS_PARAMETER int x, int y)
     return pair;
 }
 
-Q_FUNCTION void filter_plane(const Pair window[WINDOW], int plane)
+Q_FUNCTION void filter_column(const float v[WINDOW], int plane)
 {
-    Q_EXACT float v[WINDOW];
-
-    Q_UNROLL
-    for (int i = 0; i < WINDOW; i++) {
-        v[i] = plane == MEANS_Y || plane == SQUARES_Y ? window[i].y : window[i].x;
-        if (plane >= SQUARES_X)
-            v[i] *= plane == SQUARES_X ? window[i].x : window[i].y;
-    }
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP; i++) {
         const Q_EXACT float mean = SSIM_WINDOW(v, RADIUS + i);
 
         columns[(plane + i) * PITCH + THREAD] = mean;
     }
+}
+
+Q_FUNCTION void filter_products(const Pair window[WINDOW], int plane)
+{
+    Q_EXACT float v[WINDOW];
+
+    Q_UNROLL
+    for (int i = 0; i < WINDOW; i++)
+        v[i] = (plane == SQUARES_Y ? window[i].y : window[i].x) *
+               (plane == SQUARES_X ? window[i].x : window[i].y);
+    filter_column(v, plane);
+}
+
+Q_FUNCTION void filter_samples(const Pair window[WINDOW])
+{
+    Q_UNROLL
+    for (int picture = 0; picture < 2; picture++) {
+        float v[WINDOW];
+
+        Q_UNROLL
+        for (int i = 0; i < WINDOW; i++)
+            v[i] = picture == 0 ? window[i].x : window[i].y;
+        filter_column(v, picture == 0 ? MEANS_X : MEANS_Y);
 #if HAS_NEXT_SCALE
-    if (plane < SQUARES_X) {
         Q_UNROLL
         for (int i = 0; i < QUALITY_STEP / 2; i++) {
             const Q_EXACT float low = MS_SSIM_LOW_PASS(v, RADIUS + 2 * i);
 
-            columns[((plane == MEANS_X ? NEXT_X : NEXT_Y) + i) * PITCH + THREAD] = low;
+            columns[((picture == 0 ? NEXT_X : NEXT_Y) + i) * PITCH + THREAD] = low;
         }
-    }
 #endif
-}
-
-Q_FUNCTION void filter_column(PASS_PARAMETER const Pair window[WINDOW])
-{
-    filter_plane(window, MEANS_X);
-    filter_plane(window, MEANS_Y);
-    filter_plane(window, SQUARES_X);
-    filter_plane(window, SQUARES_Y);
-    filter_plane(window, PRODUCTS);
+    }
 }
 
 Q_FUNCTION void filter_row(int row, int column, Q_INOUT float means[QUALITY_STEP])
@@ -142,10 +149,11 @@ Q_FUNCTION void filter_row(int row, int column, Q_INOUT float means[QUALITY_STEP
     }
 }
 
-Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, int row, int column, int x, int y)
+Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, const float xx[QUALITY_STEP],
+                             const float yy[QUALITY_STEP], const float xy[QUALITY_STEP], int row,
+                             int column, int x, int y)
 {
     float mean_x[QUALITY_STEP], mean_y[QUALITY_STEP];
-    float xx[QUALITY_STEP], yy[QUALITY_STEP], xy[QUALITY_STEP];
     SsimLoss sum = { 0, 0, 0, 0 };
 
     if (y < RADIUS || y >= args.height - RADIUS)
@@ -153,9 +161,6 @@ Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, int row, int column, 
 
     filter_row(MEANS_X + row, column, mean_x);
     filter_row(MEANS_Y + row, column, mean_y);
-    filter_row(SQUARES_X + row, column, xx);
-    filter_row(SQUARES_Y + row, column, yy);
-    filter_row(PRODUCTS + row, column, xy);
 
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP; i++) {

@@ -27,8 +27,12 @@
  * RADIUS, WINDOW           WINDOW is QUALITY_STEP + 2 * RADIUS
  * MIRROR(i, size)          the border rule
  * Pair load_pair(x, y)     the samples of both pictures
- * filter_column(window)    fills column THREAD of shared memory
- * Totals add_pixels(totals, row, column, x, y)
+ * filter_products(window, plane)
+ *                          fills column THREAD of plane SQUARES_X, SQUARES_Y or PRODUCTS
+ * filter_samples(window)   the same for the other planes, which may lie over those three
+ * filter_row(row, column, Moment means[QUALITY_STEP])
+ *                          filters one of the three along a row, from this column on
+ * Totals add_pixels(totals, xx, yy, xy, row, column, x, y)
  *                          scores the pixels from (x, y) on, whose windows start at this row and
  *                          column of shared memory; the last may lie outside the plane
  * HAS_NEXT_SCALE, store_next_scale(row, column, x, y)
@@ -57,6 +61,14 @@ Q_FUNCTION void slide_window(PASS_PARAMETER Q_INOUT Pair window[WINDOW], int x, 
     }
 }
 
+Q_FUNCTION void filter_rows(int row, int column, Q_INOUT Moment xx[QUALITY_STEP],
+                            Q_INOUT Moment yy[QUALITY_STEP], Q_INOUT Moment xy[QUALITY_STEP])
+{
+    filter_row(SQUARES_X + row, column, xx);
+    filter_row(SQUARES_Y + row, column, yy);
+    filter_row(PRODUCTS + row, column, xy);
+}
+
 KERNEL
 {
     const int left   = GROUP_X * QUALITY_STRIP_WIDTH(THREADS);
@@ -77,11 +89,24 @@ KERNEL
         window[QUALITY_STEP + i] = load_pair(PASS source_x, MIRROR(top - RADIUS + i, args.height));
 
     for (int y = top; y < bottom; y += QUALITY_STEP) {
+        Moment xx[QUALITY_STEP], yy[QUALITY_STEP], xy[QUALITY_STEP];
+
         slide_window(PASS window, source_x, y + RADIUS);
         /* The loads overlap the wait for the threads that still read the last rows. */
         sync_group();
+        if (owns_column) {
+            filter_products(window, SQUARES_X);
+            filter_products(window, SQUARES_Y);
+            filter_products(window, PRODUCTS);
+        }
+#if SHARED_IS_SCARCE
+        sync_group();
+        if (column < width)
+            filter_rows(row, column, xx, yy, xy);
+        sync_group();
+#endif
         if (owns_column)
-            filter_column(PASS window);
+            filter_samples(window);
         sync_group();
 
         if (column < width) {
@@ -90,8 +115,11 @@ KERNEL
 
             store_next_scale(PASS row >> 1, start, (left + start) >> 1, (y + row) >> 1);
 #endif
-            if (y + row < bottom)
-                totals = add_pixels(PASS totals, row, column, left + column, y + row);
+            if (y + row < bottom) {
+                if (SHARED_IS_SCARCE == 0)
+                    filter_rows(row, column, xx, yy, xy);
+                totals = add_pixels(PASS totals, xx, yy, xy, row, column, left + column, y + row);
+            }
         }
     }
     add_totals(PASS totals);

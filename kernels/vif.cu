@@ -55,15 +55,17 @@
 #define PITCH          (THREADS + SHARED_PADDING)
 
 /* The planes in shared memory, by their first row. */
-#define MEANS      0
-#define SQUARES_X  (1 * QUALITY_STEP)
-#define SQUARES_Y  (2 * QUALITY_STEP)
-#define PRODUCTS   (3 * QUALITY_STEP)
-#define NEXT_SCALE (4 * QUALITY_STEP)
+#define SQUARES_X  0
+#define SQUARES_Y  (1 * QUALITY_STEP)
+#define PRODUCTS   (2 * QUALITY_STEP)
+#define MEANS      (SHARED_IS_SCARCE != 0 ? 0 : 3 * QUALITY_STEP)
+#define NEXT_SCALE (MEANS + QUALITY_STEP)
+#define ROWS       (SHARED_IS_SCARCE != 0 ? 3 * QUALITY_STEP : NEXT_SCALE + QUALITY_STEP / 2)
 
-SHARED uint32_t columns[(NEXT_SCALE + QUALITY_STEP / 2) * PITCH];
+SHARED uint32_t columns[ROWS * PITCH];
 
-#define Pair uint32_t
+#define Moment uint32_t
+#define Pair   uint32_t
 
 Q_STRUCT(Halves)
 {
@@ -159,7 +161,7 @@ Q_FUNCTION void filter_products(const Pair window[WINDOW], int plane)
         columns[(plane + i) * PITCH + THREAD] = WEIGH_PRODUCTS(products, RADIUS + i);
 }
 
-Q_FUNCTION void filter_column(PASS_PARAMETER const Pair window[WINDOW])
+Q_FUNCTION void filter_samples(const Pair window[WINDOW])
 {
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP; i++)
@@ -171,9 +173,6 @@ Q_FUNCTION void filter_column(PASS_PARAMETER const Pair window[WINDOW])
         columns[(NEXT_SCALE + i) * PITCH + THREAD] =
             round_each(weigh_halves(window, RADIUS + 2 * i, SCALE + 1), DEPTH);
 #endif
-    filter_products(window, SQUARES_X);
-    filter_products(window, SQUARES_Y);
-    filter_products(window, PRODUCTS);
 }
 
 Q_FUNCTION void read_row(int row, int column, Q_INOUT uint32_t words[WINDOW])
@@ -198,18 +197,17 @@ Q_FUNCTION int log_of(PASS_PARAMETER uint32_t v)
     return vif_log(v, Q_CAST(int, load_table16(2 * args.table + vif_log_index(v))));
 }
 
-Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, int row, int column, int x, int y)
+Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, const uint32_t xx[QUALITY_STEP],
+                             const uint32_t yy[QUALITY_STEP], const uint32_t xy[QUALITY_STEP],
+                             int row, int column, int x, int y)
 {
-    uint32_t pairs[WINDOW], xx[QUALITY_STEP], yy[QUALITY_STEP], xy[QUALITY_STEP];
+    uint32_t pairs[WINDOW];
     VifGainLimit limit;
 
     limit.whole        = Q_CAST(uint32_t, args.params[0]);
     limit.fraction     = Q_CAST(uint32_t, args.params[1]);
     limit.max_variance = Q_CAST(uint32_t, args.params[2]);
 
-    filter_row(SQUARES_X + row, column, xx);
-    filter_row(SQUARES_Y + row, column, yy);
-    filter_row(PRODUCTS + row, column, xy);
     read_row(MEANS + row, column, pairs);
 
     Q_UNROLL

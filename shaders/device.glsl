@@ -72,6 +72,9 @@ layout (binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums {
 #define SHARED_PADDING 1
 #define sync_group()   barrier()
 
+/* NVIDIA's driver gives all the groups on a multiprocessor about as much as one may have. */
+#define SHARED_IS_SCARCE 1
+
 #define load_scratch(i)     source_area[(i) - args.source]
 #define store_scratch(i, v) (target_area[(i) - args.target] = (v))
 #define load_table(i)       TableWords(pushed.tables).at[i]
