@@ -98,7 +98,7 @@ typedef struct QualityPlan {
 } QualityPlan;
 
 /**
- * @param strip_threads QUALITY_WIDE_GROUP if the device allows it, else QUALITY_GROUP
+ * @param strip_threads QUALITY_WIDE_GROUP for CUDA, QUALITY_GROUP for Vulkan
  *
  * Leaves nothing to free on failure.
  */

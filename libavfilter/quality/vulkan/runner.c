@@ -201,19 +201,30 @@ static int finish(QualityVkDevice *device, FFVkExecContext *exec, int wait)
     return 0;
 }
 
-/** The last stages are too small to fill a GPU, so passes that no other needs join them. */
-static av_cold void defer_lone_passes(QualityPlan *plan)
+/**
+ * The last stages of a metric are too small to fill a GPU, so other work moves in beside them:
+ * chains of passes all end in the last stage, and lone passes take a stage each, from the last back.
+ */
+static av_cold void spread_stages(QualityPlan *plan)
 {
-    int stage = 1;
+    QualityPass *passes = plan->passes;
+    int last = 1, nb_lone = 0;
 
     for (int i = 0; i < plan->nb_passes; i++)
-        stage = FFMAX(stage, plan->passes[i].stage);
+        last = FFMAX(last, passes[i].stage);
 
-    for (int i = 0; i < plan->nb_passes && stage > 1; i++) {
-        const int is_needed = i + 1 < plan->nb_passes && plan->passes[i + 1].stage > 1;
+    for (int first = 0, end = 1; first < plan->nb_passes; first = end++) {
+        int delay;
 
-        if (plan->passes[i].stage == 1 && !is_needed)
-            plan->passes[i].stage = stage--;
+        if (passes[first].resamples >= 0)
+            continue;
+        while (end < plan->nb_passes && passes[end].stage > 1)
+            end++;
+        delay = last - passes[end - 1].stage;
+        if (end - first == 1)
+            delay -= nb_lone++ % last;
+        for (int i = first; i < end; i++)
+            passes[i].stage += delay;
     }
 }
 
@@ -233,7 +244,7 @@ av_cold int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *
         (ret = check_scratch_areas(runner)) < 0 ||
         (ret = ff_quality_vk_pipelines_add(device, pipelines, &runner->plan)) < 0)
         return ret;
-    defer_lone_passes(&runner->plan);
+    spread_stages(&runner->plan);
 
     queues.num = FFMIN(queues.num, MAX_QUEUES);
     ret = ff_vk_exec_pool_init(&device->vk, &queues, &runner->exec_pool, nb_slots, 0, 0, 0, NULL);
