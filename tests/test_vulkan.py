@@ -108,9 +108,10 @@ def assert_validated(stdout):
         (DISTORTED, ""),
         (SMALLER, ""),
         (SMALLER, ",disable_multiplane=1"),
+        (f"{DISTORTED},scale=131:91,format=nv12", ""),
         (f"{DISTORTED},format=p010", ""),
     ],
-    ids=["planar", "scaled", "separate-images", "deeper"],
+    ids=["planar", "scaled", "separate-images", "odd-size", "deeper"],
 )
 def test_validation_layer_is_silent(validating, dist, device_options, tmp_path):
     device = ["-init_hw_device", f"vulkan=gpu:0{device_options}", "-filter_hw_device", "gpu"]
