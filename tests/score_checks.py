@@ -221,6 +221,15 @@ def special_inputs(backend: Backend) -> str:
     return require_equal(frames, score_single_frames(CPU, cases))
 
 
+def structure_above_one(backend: Backend) -> str:
+    """Against a dither whose variance the window's bias hides, the structure term passes 3."""
+    checkerboard = picture("176x176", "yuv420p", lambda _: "255-255*mod(X+Y,2)")
+    dither = picture("176x176", "yuv420p", lambda _: "255-mod(X+Y,2)")
+    scores = score_single_frames(backend, [(checkerboard, dither, "metrics=ms_ssim")])
+    # From a NumPy model of libvmaf's arithmetic.
+    return compare(scores, [{"ms_ssim": 0.794468655}], AGAINST_LIBVMAF)
+
+
 def depths(backend: Backend) -> str:
     """Shifting 8-bit samples up changes only the peak, and the rounding within the DCT."""
     stored = {8: "yuv420p", 10: "p010", 12: "p012", 16: "p016"}
@@ -287,7 +296,15 @@ def repeatable(backend: Backend) -> str:
     return ""
 
 
-GENERATED = [known_values, special_inputs, depths, gray, least_sizes, repeatable]
+GENERATED = [
+    known_values,
+    special_inputs,
+    structure_above_one,
+    depths,
+    gray,
+    least_sizes,
+    repeatable,
+]
 
 
 # FATE's cases and the C programs

@@ -69,7 +69,13 @@ Q_TABLE float ssim_window[SSIM_RADIUS + 1] = {
     (SSIM_TAP(0.026727f, v, i, 4) + SSIM_TAP(-0.016828f, v, i, 3) +                                \
      SSIM_TAP(-0.078201f, v, i, 2) + SSIM_TAP(0.266846f, v, i, 1) + 0.602914f * (v)[i])
 
-/** One minus each term, times SSIM_SUM_ONE. The sum of sixteen fits an int. */
+/**
+ * How many losses an int can add up. The window's bias hides the variance of a faint dither on
+ * white, but not its covariance with a strong pattern, so a loss can exceed 2. It stays below 4.
+ */
+#define SSIM_LOSSES_PER_INT 8
+
+/** One minus each term, times SSIM_SUM_ONE. */
 Q_STRUCT(SsimLoss)
 {
     int contrast;

@@ -39,8 +39,6 @@
 #define SSIM_MARGIN      ((SSIM_REACH - 1) / SSIM_PHASES)
 #define SSIM_TILE_WIDTH  (SSIM_PHASES * (SSIM_SPAN - SSIM_MARGIN))
 #define SSIM_TILE_HEIGHT 64
-/** Rows whose losses are added in 32 bits. */
-#define SSIM_NARROW_ROWS 16
 
 #define SSIM_BOX_SPAN        2048
 #define SSIM_BOX_TILE_HEIGHT 64
@@ -283,7 +281,7 @@ static void ssim_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t 
         ssim_score_rows(pass, s, tile.y + offset, offset, length);
         for (int input = 0; pass->index == SSIM_FINER_SCALE && input < QUALITY_NB_INPUTS; input++)
             ssim_reduce(pass, s, input, tile, offset, length);
-        if (next % SSIM_NARROW_ROWS == 0 || next >= tile.height)
+        if (next % SSIM_LOSSES_PER_INT == 0 || next >= tile.height)
             ssim_flush(pass, s, tile, sums);
     }
 }
