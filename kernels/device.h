@@ -47,7 +47,8 @@
  * loads, stores or sums is declared f(PASS_PARAMETER ...) and called f(PASS ...).
  *
  * Before including this file a kernel defines GROUP_SIZE; RESIDENT_GROUPS, how many
- * should fit the registers of a CUDA multiprocessor; and where they apply:
+ * should fit the registers of a CUDA multiprocessor, up to Turing's 1024 threads in
+ * all; and where they apply:
  *
  * SAMPLE_SIZE                     the bytes that hold a sample; enables load_sample()
  * STORED_SIZE                     the same for store_sample()

@@ -42,7 +42,7 @@
 
 #define INTERLEAVED
 #define GROUP_SIZE      QUALITY_GROUP
-#define RESIDENT_GROUPS 10
+#define RESIDENT_GROUPS 8
 
 #include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/resample_math.h"
