@@ -50,7 +50,10 @@ def encoding_args(source: Video, recipe: Recipe) -> list[str]:
         raise LadderError(f"height {recipe.height} is above the source's {source.height}")
     encoder = recipe.encoder
     size = f"{scaled_width(source, recipe.height)}:{recipe.height}"
-    filters = [f"scale={size}:flags=lanczos+accurate_rnd+full_chroma_int"]
+    # Unless told, scale takes chroma for centred and shifts it, which only smaller sizes pay for.
+    siting = "left" if source.subsampling == "444" else source.chroma_location
+    flags = "lanczos+accurate_rnd+full_chroma_int"
+    filters = [f"scale={size}:flags={flags}:in_chroma_loc={siting}:out_chroma_loc={siting}"]
     args = ["-map", f"0:{STREAM}", "-fps_mode", "passthrough"]  # every frame, once
     if encoder.name not in ("mpeg1video", "mpeg2video"):  # their clock must be the frame rate
         args += ["-enc_time_base", "1/60000"]  # fine enough for any rate; MPEG-4 has no finer

@@ -111,7 +111,7 @@ def probe(tools: Tools, path: Path) -> Video:
         packed=not pixels["flags"]["planar"] or bool(pixels["flags"]["big_endian"]),
         full_range=not rgb and stream.get("color_range") == "pc",
         matrix=None if rgb else stream.get("color_space"),
-        chroma_location=stream.get("chroma_location", "unspecified"),
+        chroma_location=stream.get("chroma_location", "unknown"),
         reshaped="displaymatrix" in side or "crop_top" in side,
     )
 

@@ -36,6 +36,20 @@ def test_grid(ladder, source, tmp_path, encoder):
     assert run.renditions[0]["bitrate"] > 1.5 * run.renditions[1]["bitrate"]
 
 
+@pytest.mark.parametrize("siting", ["left", "topleft"])
+def test_smaller_encodes_keep_their_chroma_in_place(ladder, tmp_path, siting):
+    """Smooth waves survive the scaling, so that their shift is the main error."""
+    waves = "color=s=256x192:d=0.04,format=yuv420p,geq=128:128+100*sin(X/4):128+100*sin(Y/4)"
+    tagged = f"{waves},setparams=chroma_location={siting}"
+    master = clips.encode(tmp_path / "master.mkv", tagged, codec="ffv1")
+    filters = f"scale=128:96:flags=lanczos,setparams=chroma_location={siting}"
+    plain = clips.encode(tmp_path / "plain.mkv", master, "-vf", filters, codec="ffv1")
+    run = ladder(master, plain, "--encoder", "ffv1", "--heights", "96", "--metrics", "psnr")
+    shifted, own = (rendition["scores"] for rendition in run.renditions)
+    assert own["psnr_cb"] > shifted["psnr_cb"] + 6
+    assert own["psnr_cr"] > shifted["psnr_cr"] + (6 if siting == "topleft" else -0.5)
+
+
 def test_only_finished_and_current_encodes_are_kept(ladder, source, tmp_path):
     copy = shutil.copy(source, tmp_path)
     first = ladder(copy, *GRID).json
