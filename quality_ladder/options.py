@@ -30,11 +30,7 @@ def _crfs(text: str) -> list[float]:
 
 
 def _metrics(text: str) -> list[str]:
-    names = (
-        list(dict.fromkeys(m for m, _ in KEYS.values()))
-        if text == "all"
-        else re.split("[,+]", text)
-    )
+    names = list(HEADLINES) if text == "all" else re.split("[,+]", text)
     if unknown := [name for name in names if name not in HEADLINES]:
         raise argparse.ArgumentTypeError(f"no metric '{unknown[0]}' in {', '.join(HEADLINES)}")
     return names
@@ -62,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("files", nargs="*", type=Path, metavar="SOURCE ENCODE", help="the source, then its encodes")
-    add("-o", "--out", type=Path, metavar="DIR", help="the folder for results and encodes")
+    add("--out", type=Path, metavar="DIR", help="the folder for results and encodes")
     add("--ffmpeg", type=Path, metavar="PATH", help="the ffmpeg to run, or its folder")
 
     add = parser.add_argument_group("scoring").add_argument
@@ -163,13 +159,18 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _shield_files(argv: Sequence[str], options: Sequence[str]) -> list[str]:
-    """A word with a leading dash is a file if it follows --, or names one and no option."""
+def _is_option(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(re.fullmatch(r"-h|--[a-z-]+", name)) and not (equals and os.path.exists(word))
+
+
+def _shield_files(argv: Sequence[str]) -> list[str]:
+    """A word with a leading dash is a file if it follows -- or is not shaped like our options."""
     words, literal = [], False
     for word in argv:
         if word == "--" and not literal:
             literal = True
-        elif word.startswith("-") and (literal or (word not in options and os.path.exists(word))):
+        elif word.startswith("-") and (literal or not _is_option(word)):
             words.append(f"./{word}")
         else:
             words.append(word)
@@ -179,16 +180,14 @@ def _shield_files(argv: Sequence[str], options: Sequence[str]) -> list[str]:
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     """Exits with status 2 on a mistake."""
     parser = _parser()
-    options = re.findall(r"(?<![\w-])--?[a-z][\w-]*", parser.format_help())
-    args = parser.parse_intermixed_args(_shield_files(argv, options))
-    encodes = args.heights
+    args = parser.parse_intermixed_args(_shield_files(argv))
     if args.bd_rate:
-        if args.files or args.out or encodes:
+        if args.files or args.out or args.heights:
             parser.error("--bd-rate takes two results, and no videos or --out")
         return args
-    if not encodes and (args.crf or args.encoder or args.encoder_option or args.pix_fmt):
+    if not args.heights and (args.crf or args.encoder or args.encoder_option or args.pix_fmt):
         parser.error("the encoding options need --heights")
-    if not args.files or not (args.files[1:] or encodes):
+    if not args.files or not (args.files[1:] or args.heights):
         parser.error("give a source, and its encodes or --heights and --crf to make them")
     if not args.out:
         parser.error("--out DIR is required")

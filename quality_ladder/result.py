@@ -18,8 +18,8 @@ KEYS = {
     "ssim_db": ("ssim", "SSIM (dB)"),
     **{f"psnr_{p.lower()}": ("psnr", f"PSNR {p} (dB)") for p in ("Y", "Cb", "Cr")},
 }
-# Each metric's main key.
-HEADLINES = {metric: key for key, (metric, _) in reversed(KEYS.items())}
+# Each metric's main key, which is its first.
+HEADLINES = {metric: next(k for k in KEYS if KEYS[k][0] == metric) for metric, _ in KEYS.values()}
 
 
 @dataclass

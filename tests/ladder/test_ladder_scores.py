@@ -204,6 +204,15 @@ def test_any_file_name(ladder, source, good, tmp_path):
     assert not any(cell[0] in "=+-@" for cell in cells)
 
 
+def test_leading_dashes(command, source, good):
+    args = ["--out", "-new", "--backend", "cpu", "--metrics", "psnr"]
+    run = command(
+        source, shutil.copy(good, "--key=vif.mp4"), "-old.mp4", *args, status=1, out="-new"
+    )
+    assert run.json["rungs"] == ["--key=vif.mp4"]
+    assert run.json["failed"] == [{"path": "-old.mp4", "error": "no such file"}]
+
+
 def test_unprintable_and_repeated_names(ladder, source, good, small, tmp_path):
     names = ["a/x.mp4", "b/x.mp4", "line\nbreak\x1b[2J.mp4", os.fsdecode(b"caf\xe9.mp4")]
     for name, clip in zip(names, [good, small, good, good], strict=True):
