@@ -152,7 +152,7 @@ class Job:
         for number, (video, name) in enumerate(zip(videos, names, strict=True), 1):
             outcome, extent = outcomes[video], extents[video]
             if isinstance(outcome, Failed):
-                self._fail(video.path, outcome.reason)
+                self._fail(video.path, outcome.advice)
             elif request.key not in outcome.log.means:
                 self._fail(video.path, f"it has no {request.key} score")
             elif error := extent.exception():

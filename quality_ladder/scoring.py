@@ -26,6 +26,11 @@ class Failed:
     finished: bool  # it was scored to the end, so that another try would change nothing
     named: bool  # ffmpeg blamed this input
 
+    @property
+    def advice(self) -> str:
+        remedies = (remedy for phrase, remedy in _REMEDIES.items() if phrase in self.reason)
+        return self.reason + "".join(f" (Here, {remedy}.)" for remedy in remedies)
+
 
 Outcomes = dict[Video, Scored | Failed]
 
@@ -33,6 +38,7 @@ Outcomes = dict[Video, Scored | Failed]
 _REMEDIES = {
     "tags conflict": "use --convert for a range or a matrix, or --filter-option ignore_tags=1",
     "-reinit_filter": "use --backend cpu",
+    "cannot hold": "use --backend cpu",
     "metrics=": "use --metrics",
     "sync=index": "use --filter-option sync=index",
 }
@@ -89,7 +95,11 @@ class Scorer:
         elif len(outcomes) > 1:
             passes += [([video], routes) for video in suspects]
         for group, remaining in passes:
-            outcomes = outcomes | self._retry(self._run_pass(group, remaining[0]), remaining)
+            again = self._run_pass(group, remaining[0])
+            for video, outcome in again.items():
+                if isinstance(outcome, Scored) and outcome.backend is not routes[0].backend:
+                    outcome.warnings.append(f"scored on the CPU, since: {cut_short[video].reason}")
+            outcomes = outcomes | self._retry(again, remaining)
         return outcomes
 
     def _run_pass(self, renditions: Sequence[Video], route: Route) -> Outcomes:
@@ -97,7 +107,7 @@ class Scorer:
         outcomes: Outcomes = {}
         for video in renditions:
             if unfit := next((side for side in (source, video) if not backend.holds(side)), None):
-                reason = f"{backend.name} cannot hold {unfit.planar_format}; use --backend cpu"
+                reason = f"{backend.name} cannot hold {unfit.planar_format}"
                 outcomes[video] = Failed(reason, finished=False, named=True)
         group = [video for video in renditions if video not in outcomes]
         if not group:
@@ -120,6 +130,5 @@ class Scorer:
                 self.source_warnings = _texts(about[0])
             else:
                 reason = "; ".join(damage) or run.reason
-                reason += "".join(f" (Here, {r}.)" for p, r in _REMEDIES.items() if p in reason)
                 outcomes[video] = Failed(reason, finished=bool(log), named=bool(damage))
         return outcomes

@@ -247,6 +247,7 @@ def test_what_the_device_cannot_hold_goes_to_the_cpu(ladder, on, tmp_path):
     encodes = [clips.encode(tmp_path / "411.mkv", master, *args, codec="ffv1"), master]
     run = ladder(master, *encodes, "--backend", "auto", "--metrics", "psnr")
     assert [rendition["backend"] for rendition in run.renditions] == ["cpu", "cuda"]
+    assert "411.mkv: scored on the CPU, since: cuda cannot hold yuv411p" in run.stderr
     clips.assert_scores(run.renditions[0], clips.separate_run(encodes[0], master, "metrics=psnr"))
     assert "use --backend cpu" in ladder(master, *encodes, "--backend", on, status=1).stderr
 
