@@ -78,8 +78,10 @@ def _score(args: Namespace) -> int:
     print(f"Results: {printable(str(args.out))}", flush=True)
     broken = [f.path for f in ladder.failed] + [r.path for r in ladder.renditions if r.partial]
     if broken:
-        raise LadderError(f"broken, and left out of the ladder: {', '.join(broken)}")
-    return 0
+        say(f"error: broken, and left out of the ladder: {', '.join(broken)}")
+    if ladder.source.damaged:
+        say(f"error: {ladder.source.path}: the source is damaged, so the scores may be wrong")
+    return 1 if broken or ladder.source.damaged else 0
 
 
 def main(argv: Sequence[str] | None = None) -> int:

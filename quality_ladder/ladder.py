@@ -176,6 +176,7 @@ class Job:
             source.frame_rate,
             size,
             scorer.source_warnings,
+            scorer.source_damaged,
         )
         backends = "+".join(dict.fromkeys(rendition.backend for rendition in renditions))
         ladder = Ladder(

@@ -30,6 +30,7 @@ class Source:
     frame_rate: float
     bytes: int
     warnings: list[str]
+    damaged: bool  # cut off, or reported as damaged by the decoder
 
 
 @dataclass

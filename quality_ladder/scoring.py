@@ -59,6 +59,7 @@ class Scorer:
         self._key = key
         self._log_paths = (scratch / f"scores-{n}.json" for n in itertools.count())
         self.source_warnings: list[str] = []
+        self.source_damaged = False
 
     def score(self, renditions: Sequence[Video], wanted: Backend | None) -> Outcomes:
         """With no back end wanted, takes the best that works, and the CPU for what it can't do."""
@@ -128,6 +129,7 @@ class Scorer:
             if log and not damage:
                 outcomes[video] = Scored(log, backend, _texts(messages))
                 self.source_warnings = _texts(about[0])
+                self.source_damaged = any(map(_is_damage, about[0]))
             else:
                 reason = "; ".join(damage) or run.reason
                 outcomes[video] = Failed(reason, finished=bool(log), named=bool(damage))

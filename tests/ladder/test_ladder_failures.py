@@ -49,6 +49,15 @@ def test_the_others_are_kept(ladder, source, good, small, tmp_path, make):
         clips.assert_scores(rendition, clips.separate_run(path, source, "metrics=psnr"))
 
 
+@pytest.mark.parametrize("make", [cut_off, damaged_half_way])
+def test_a_damaged_source_fails_the_run(ladder, source, good, tmp_path, make):
+    make(tmp_path / "bad.mkv", source)
+    run = ladder("bad.mkv", good, "--metrics", "psnr", status=1)
+    assert "bad.mkv: the source is damaged" in run.stderr
+    assert run.json["source"]["damaged"]
+    assert len(run.renditions) == 1
+
+
 def test_one_that_ends_early_is_not_ranked(ladder, source, good, small, tmp_path):
     early = clips.encode(tmp_path / "early.mkv", source, "-frames:v", 10, q=2)
     run = ladder(source, early, good, small, "--metrics", "psnr", status=1)
