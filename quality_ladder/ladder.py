@@ -190,6 +190,7 @@ class Job:
         recipe = self._recipes.get(video.path)
         name = recipe.name if recipe else name
         warnings = list(scored.warnings)
+        rate = video.frame_rate
         if not extent.timed:
             rate = extent.frames / extent.duration
             warnings.append(f"it has no timestamps, so its bitrate assumes {rate:.4g} fps")
@@ -201,7 +202,7 @@ class Job:
             height=video.height,
             bitrate=round(extent.bitrate),
             codec=video.codec,
-            frame_rate=video.frame_rate,
+            frame_rate=rate,
             duration=round(extent.duration, 6),
             frames=len(scored.log.times),
             crf=recipe.crf if recipe else None,
@@ -217,7 +218,10 @@ class Job:
         points = [rendition.point(ladder.key) for rendition in ranked]
         for index in convex_hull(points):
             ranked[index].on_hull = True
-        for index in suggest_rungs(points, self._request.rung_step, self._request.enough):
+        enough = self._request.enough
+        if enough is not None and all(point.quality < enough for point in points):
+            say(f"warning: no rendition reaches {ladder.key} {enough:g}; the top rung is the best")
+        for index in suggest_rungs(points, self._request.rung_step, enough):
             ranked[index].suggested = True
             ladder.rungs.append(ranked[index].path)
 

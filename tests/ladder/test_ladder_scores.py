@@ -148,6 +148,21 @@ def test_half_rate_rendition(ladder, source, good, tmp_path):
     clips.assert_scores(rendition, clips.separate_run(half, source))
 
 
+def test_raw_stream_has_the_rate_that_its_bitrate_assumes(ladder, shared, tmp_path):
+    timed = clips.remux(tmp_path / "a.mp4", "-i", shared / "parity/flower.ref.mp4", "-frames:v", 5)
+    run = ladder(timed, clips.remux(tmp_path / "a.h264", "-i", timed), "--metrics", "psnr")
+    assert run.renditions[0]["frame_rate"] == pytest.approx(29.97, abs=0.01)
+    assert "assumes 29.97 fps" in run.stderr
+
+
+def test_enough(ladder, source, good, small):
+    args = [source, good, small, "--metrics", "psnr", "--enough"]
+    reached, missed = ladder(*args, 10, out="reached"), ladder(*args, 59)
+    assert (reached.json["rungs"], missed.json["rungs"][-1]) == ([str(small)], str(good))
+    assert "reaches" not in reached.stderr
+    assert "no rendition reaches psnr_y 59" in missed.stderr
+
+
 def test_results(ladder, source, good, small, tmp_path):
     wasteful = clips.encode(tmp_path / "wasteful.mkv", small, codec="ffv1")
     run = ladder(source, small, wasteful, good, "--key", "vif")
