@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from . import folder, report
 from .backends import CPU, Backend, why_unusable
@@ -18,6 +19,9 @@ from .media import Extent, Video, measure, probe
 from .result import Failure, Ladder, Rendition, Source
 from .scoring import Failed, Scored, Scorer
 from .tools import Tools
+
+if TYPE_CHECKING:
+    from .plots import Plots
 
 
 @dataclass(frozen=True)
@@ -68,11 +72,11 @@ def warn_of_twins(renditions: Sequence[Rendition]) -> None:
             r.warnings.append(f"it scores exactly as CRF {crf:g} does: the value had no effect")
 
 
-def _prepare_plotting() -> None:
+def _prepare_plots() -> "Plots":
     """Takes most of a second, so it is done while ffmpeg runs."""
-    from . import plots
+    from .plots import Plots
 
-    plots.warm_up()
+    return Plots()
 
 
 class Job:
@@ -96,9 +100,11 @@ class Job:
         with folder.scratch_in(request.out) as scratch:
             if request.recipes:
                 probes |= self._encode(source, scratch)
-            ladder, logs = self._score(source, self._probed(source, probes), scratch)
+            videos = self._probed(source, probes)
+            plots = self._threads.submit(_prepare_plots)
+            ladder, logs = self._score(source, videos, scratch)
             self._rank(ladder)
-            self._write(ladder, logs, scratch)
+            self._write(ladder, logs, plots.result(), scratch)
         return ladder
 
     def _fail(self, path: Path, reason: object) -> None:
@@ -143,9 +149,7 @@ class Job:
         comparison = Comparison(source, request.filter_options, request.convert, own)
         scorer = Scorer(self._tools, comparison, request.key, scratch)
         extents = {video: self._threads.submit(measure, self._tools, video) for video in videos}
-        plotting = self._threads.submit(_prepare_plotting)
         outcomes = scorer.score(videos, request.backend) if videos else {}
-        plotting.result()
 
         renditions, logs = [], {}
         names = short_names([video.path for video in videos])
@@ -225,12 +229,11 @@ class Job:
             ranked[index].suggested = True
             ladder.rungs.append(ranked[index].path)
 
-    def _write(self, ladder: Ladder, logs: Mapping[str, FrameLog], scratch: Path) -> None:
-        from . import plots  # loaded while ffmpeg ran
-
+    def _write(
+        self, ladder: Ladder, logs: Mapping[str, FrameLog], plots: "Plots", scratch: Path
+    ) -> None:
         files = {
-            "rate-quality.svg": plots.rate_quality(ladder),
-            "quality-over-time.svg": plots.quality_over_time(ladder, logs),
+            **plots.draw(ladder, logs),
             "ladder.csv": report.csv_text(ladder).encode(errors="backslashreplace"),
             folder.RESULT: json.dumps(asdict(ladder), indent=2).encode() + b"\n",
         }

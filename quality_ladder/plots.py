@@ -1,6 +1,5 @@
 """The two plots. Importing this module loads Matplotlib, which is slow."""
 
-import functools
 import io
 import itertools
 import warnings
@@ -14,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.transforms import Bbox
 
 from .console import printable
 from .framelog import FrameLog
@@ -51,31 +51,44 @@ def _shorten(name: str) -> str:
 
 
 @contextmanager
-def _plot(output: io.BytesIO, title: str, x_label: str, y_label: str) -> Iterator[Axes]:
-    """Writes the SVG at the end. The user's Matplotlib settings play no part."""
+def _styled() -> Iterator[None]:
+    """The user's Matplotlib settings play no part."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw it
-        figure = Figure(figsize=(8, 4.8), dpi=72)
-        FigureCanvasSVG(figure)
-        axes = figure.add_axes((0.09, 0.11, 0.88, 0.8))
-        axes.set(xlabel=x_label, ylabel=y_label)
-        axes.set_title(title, loc="left", fontweight="bold", fontsize=11, pad=10)
-        yield axes
-        bounds = figure.get_tightbbox().padded(0.1)  # "tight" would draw everything twice
-        figure.savefig(output, format="svg", bbox_inches=bounds, metadata={"Date": None})
+        yield
 
 
-@functools.cache
-def warm_up() -> None:
-    """Loads the fonts and whatever else a first plot needs."""
-    with _plot(io.BytesIO(), "title", "x", "y") as axes:
-        _legend(axes, [(axes.plot([1, 2], [1, 2])[0], "line")])
+@_styled()
+def _blank() -> Axes:
+    """Half of a plot's cost lies in its axes, ticks and fonts, which need no scores."""
+    figure = Figure(figsize=(8, 4.8), dpi=72)
+    FigureCanvasSVG(figure)
+    axes = figure.add_axes((0.09, 0.11, 0.88, 0.8))
+    axes.set(xlim=(0, 8), ylim=(0, 8))
+    _finish(axes, "title", [(axes.patch, "label")])
+    axes.autoscale()
+    return axes
 
 
-def _legend(axes: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
-    """Beside the plot, where it hides nothing. Matplotlib drops a label that begins with _."""
-    handles, labels = zip(*entries, strict=True)
-    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0)
+def _finish(axes: Axes, title: str, entries: Sequence[tuple[Artist, str]]) -> bytes:
+    """The legend goes beside the plot, where it hides nothing."""
+    title_text = axes.set_title(title, loc="left", y=1, fontweight="bold", fontsize=11, pad=10)
+    handles, labels = zip(*entries, strict=True)  # or a label that begins with _ would be dropped
+    legend = axes.legend(
+        handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0
+    )
+    output = io.BytesIO()
+    figure = axes.figure
+    assert isinstance(figure, Figure)
+    # "tight" would draw everything twice.
+    extents = (part.get_tightbbox() for part in (figure.patch, axes.yaxis, title_text, legend))
+    bounds = (
+        Bbox.union([*filter(None, extents)])
+        .padded(7)
+        .transformed(figure.dpi_scale_trans.inverted())
+    )
+    figure.savefig(output, format="svg", bbox_inches=bounds, metadata={"Date": None})
+    return output.getvalue()
 
 
 def _series(renditions: Sequence[Rendition]) -> dict[str, list[Rendition]]:
@@ -101,38 +114,38 @@ def _bitrate_axis(axes: Axes) -> None:
     axes.xaxis.set_major_formatter(FuncFormatter(lambda bitrate, _: bitrate_text(bitrate)))
 
 
-def rate_quality(ladder: Ladder) -> bytes:
-    key, output = ladder.key, io.BytesIO()
+@_styled()
+def _rate_quality(axes: Axes, ladder: Ladder) -> bytes:
+    key = ladder.key
     ranked = [rendition for rendition in ladder.renditions if not rendition.partial]
     title = f"Rate against quality: {_shorten(Path(ladder.source.path).name)}"
-    with _plot(output, title, "Video bitrate", f"Mean {KEYS[key][1]}") as axes:
-        entries: list[tuple[Artist, str]] = []
-        styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
-        for (label, group), (colour, marker) in zip(_series(ranked).items(), styles, strict=False):
-            xy = zip(*(rendition.point(key) for rendition in group), strict=True)
-            (line,) = axes.plot(*xy, color=colour, marker=marker, markersize=5, linewidth=1.3)
-            entries.append((line, label))
+    axes.set(xlabel="Video bitrate", ylabel=f"Mean {KEYS[key][1]}")
+    entries: list[tuple[Artist, str]] = []
+    styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
+    for (label, group), (colour, marker) in zip(_series(ranked).items(), styles, strict=False):
+        xy = zip(*(rendition.point(key) for rendition in group), strict=True)
+        (line,) = axes.plot(*xy, color=colour, marker=marker, markersize=5, linewidth=1.3)
+        entries.append((line, label))
 
-        xy = zip(*sorted(r.point(key) for r in ranked if r.on_hull), strict=True)
-        (hull,) = axes.plot(*xy, color="#d0d7de", linewidth=7, solid_capstyle="round", zorder=1)
-        rungs = [rendition for rendition in ranked if rendition.suggested]
-        xy = zip(*(rung.point(key) for rung in rungs), strict=True)
-        (rings,) = axes.plot(*xy, "o", color=_INK, markersize=12, markerfacecolor="none")
-        for rung in rungs:
-            # Above and to the left of a hull point there is nothing to hide.
-            label = f"{rung.height}p" + ("" if rung.crf is None else f" CRF {rung.crf:g}")
-            axes.annotate(
-                f"{label}\n{bitrate_text(rung.bitrate)}",
-                rung.point(key),
-                xytext=(-7, 5),
-                textcoords="offset points",
-                horizontalalignment="right",
-                verticalalignment="bottom",
-                fontsize=8,
-            )
-        _bitrate_axis(axes)
-        _legend(axes, [*entries, (hull, "convex hull"), (rings, "suggested rung")])
-    return output.getvalue()
+    xy = zip(*sorted(r.point(key) for r in ranked if r.on_hull), strict=True)
+    (hull,) = axes.plot(*xy, color="#d0d7de", linewidth=7, solid_capstyle="round", zorder=1)
+    rungs = [rendition for rendition in ranked if rendition.suggested]
+    xy = zip(*(rung.point(key) for rung in rungs), strict=True)
+    (rings,) = axes.plot(*xy, "o", color=_INK, markersize=12, markerfacecolor="none")
+    for rung in rungs:
+        # Above and to the left of a hull point there is nothing to hide.
+        label = f"{rung.height}p" + ("" if rung.crf is None else f" CRF {rung.crf:g}")
+        axes.annotate(
+            f"{label}\n{bitrate_text(rung.bitrate)}",
+            rung.point(key),
+            xytext=(-7, 5),
+            textcoords="offset points",
+            horizontalalignment="right",
+            verticalalignment="bottom",
+            fontsize=8,
+        )
+    _bitrate_axis(axes)
+    return _finish(axes, title, [*entries, (hull, "convex hull"), (rings, "suggested rung")])
 
 
 def thin(times: Sequence[float], values: Sequence[float]) -> list[tuple[float, float]]:
@@ -157,9 +170,10 @@ def usual_range(lines: Sequence[Sequence[float]]) -> tuple[float, float] | None:
     return floor - 0.05 * span, usual + 0.3 * span
 
 
-def quality_over_time(ladder: Ladder, logs: Mapping[str, FrameLog]) -> bytes:
+@_styled()
+def _quality_over_time(axes: Axes, ladder: Ladder, logs: Mapping[str, FrameLog]) -> bytes:
     """Every rendition, or only the rungs where lines would crowd. `logs` goes by path."""
-    key, output = ladder.key, io.BytesIO()
+    key = ladder.key
     shown = sorted(ladder.renditions, key=lambda rendition: -rendition.scores[key])
     subject = "Quality"
     if len(shown) > _MOST_LINES:
@@ -167,18 +181,30 @@ def quality_over_time(ladder: Ladder, logs: Mapping[str, FrameLog]) -> bytes:
     thinned = any(rendition.frames > _MOST_POINTS for rendition in shown)
     y_label = KEYS[key][1] + ", worst frame of each stretch" * thinned
     title = f"{subject} over time: {_shorten(Path(ladder.source.path).name)}"
-    with _plot(output, title, "Time (s)", y_label) as axes:
-        entries: list[tuple[Artist, str]] = []
-        scores: list[Sequence[float]] = []
-        styles = itertools.cycle(itertools.product(("-", "--"), _COLOURS))
-        for r, (dashes, colour) in zip(shown, styles, strict=False):
-            times, values = zip(*thin(logs[r.path].times, logs[r.path].values), strict=True)
-            marker = "o" if len(times) == 1 else ""
-            (line,) = axes.plot(times, values, dashes, color=colour, linewidth=1.1, marker=marker)
-            entries.append((line, f"{r.height}p, {bitrate_text(r.bitrate)}\n{_shorten(r.name)}"))
-            scores.append(values)
-        if limits := usual_range(scores):
-            axes.set_ylim(limits)
-        axes.margins(x=0.01)
-        _legend(axes, entries)
-    return output.getvalue()
+    axes.set(xlabel="Time (s)", ylabel=y_label)
+    entries: list[tuple[Artist, str]] = []
+    scores: list[Sequence[float]] = []
+    styles = itertools.cycle(itertools.product(("-", "--"), _COLOURS))
+    for r, (dashes, colour) in zip(shown, styles, strict=False):
+        times, values = zip(*thin(logs[r.path].times, logs[r.path].values), strict=True)
+        marker = "o" if len(times) == 1 else ""
+        (line,) = axes.plot(times, values, dashes, color=colour, linewidth=1.1, marker=marker)
+        entries.append((line, f"{r.height}p, {bitrate_text(r.bitrate)}\n{_shorten(r.name)}"))
+        scores.append(values)
+    if limits := usual_range(scores):
+        axes.set_ylim(limits)
+    axes.margins(x=0.01)
+    return _finish(axes, title, entries)
+
+
+class Plots:
+    """Made while ffmpeg runs, and drawn once."""
+
+    def __init__(self) -> None:
+        self._axes = _blank(), _blank()
+
+    def draw(self, ladder: Ladder, logs: Mapping[str, FrameLog]) -> dict[str, bytes]:
+        return {
+            "rate-quality.svg": _rate_quality(self._axes[0], ladder),
+            "quality-over-time.svg": _quality_over_time(self._axes[1], ladder, logs),
+        }
