@@ -105,7 +105,7 @@ def _series(renditions: Sequence[Rendition]) -> dict[str, list[Rendition]]:
 
 def _bitrate_axis(axes: Axes) -> None:
     axes.set_xscale("log")
-    axes.margins(x=0.05, y=0.1)
+    axes.margins(x=0.05, y=0.12)
     low, high = axes.get_xlim()
     axes.set_xlim(left=low * (low / high) ** 0.1)  # room for the lowest rung's label
     subs = (1.0,) if high / low > 500 else (1.0, 2.0, 5.0)
@@ -134,7 +134,7 @@ def _rate_quality(axes: Axes, ladder: Ladder) -> bytes:
     (rings,) = axes.plot(*xy, "o", color=_INK, markersize=12, markerfacecolor="none")
     for rung in rungs:
         # Above and to the left of a hull point there is nothing to hide.
-        label = f"{rung.height}p" + ("" if rung.crf is None else f" CRF {rung.crf:g}")
+        label = f"{rung.height}p" + ("" if rung.crf is None else f"\nCRF {rung.crf:g}")
         axes.annotate(
             f"{label}\n{bitrate_text(rung.bitrate)}",
             rung.point(key),
