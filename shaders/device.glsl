@@ -29,35 +29,42 @@
 
 #include "libavfilter/quality/vulkan/shader_args.h"
 
-layout (local_size_x_id = QUALITY_VK_CONSTANT_THREADS) in;
+layout(local_size_x_id = QUALITY_VK_CONSTANT_THREADS) in;
 
-layout (push_constant) uniform Arguments {
+layout(push_constant) uniform Arguments
+{
     QualityVkPushConstants pushed;
 };
 
-layout (binding = QUALITY_VK_BINDING_SOURCE) restrict readonly buffer Source {
+layout(binding = QUALITY_VK_BINDING_SOURCE) restrict readonly buffer Source
+{
     uint source_area[];
 };
 
-layout (binding = QUALITY_VK_BINDING_TARGET) restrict writeonly buffer Target {
+layout(binding = QUALITY_VK_BINDING_TARGET) restrict writeonly buffer Target
+{
     uint target_area[];
 };
 
 /* By address, since a driver may check every read of a bound buffer against its size. */
-layout (buffer_reference, buffer_reference_align = 16) restrict readonly buffer TableWords {
+layout(buffer_reference, buffer_reference_align = 16) restrict readonly buffer TableWords
+{
     uint at[];
 };
 
-layout (buffer_reference, buffer_reference_align = 16) restrict readonly buffer TableHalves {
+layout(buffer_reference, buffer_reference_align = 16) restrict readonly buffer TableHalves
+{
     uint16_t at[];
 };
 
-layout (buffer_reference, buffer_reference_align = 16) restrict readonly buffer TableQuads {
+layout(buffer_reference, buffer_reference_align = 16) restrict readonly buffer TableQuads
+{
     ivec4 at[];
 };
 
 /* Low and high words, since 64-bit atomics are optional. */
-layout (binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums {
+layout(binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums
+{
     uvec2 frame_sums[];
 };
 
@@ -83,8 +90,8 @@ layout (binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums {
 
 #ifdef SAMPLE_SIZE
 /* A view's swizzle brings the wanted component of interleaved chroma to r. */
-layout (binding = QUALITY_VK_BINDING_PLANES) uniform utexture2D planes[2];
-layout (binding = QUALITY_VK_BINDING_SAMPLER) uniform sampler nearest;
+layout(binding = QUALITY_VK_BINDING_PLANES) uniform utexture2D planes[2];
+layout(binding = QUALITY_VK_BINDING_SAMPLER) uniform sampler nearest;
 
 #define position(i, x, y) ivec2(pushed.sources[i].left + (x), pushed.sources[i].top + (y))
 
@@ -102,7 +109,8 @@ layout (binding = QUALITY_VK_BINDING_SAMPLER) uniform sampler nearest;
     for (int n = 0; n < 16; n++) {                                                                 \
         const ivec2 at    = ivec2(n % 4, n / 4) * 2;                                               \
         const vec2 corner = vec2(position(i, x, y) + at + 1) / vec2(textureSize(planes[i], 0));    \
-        const ivec4 four  = ivec4(value_of(i, textureGather(usampler2D(planes[i], nearest), corner))); \
+        const ivec4 four =                                                                         \
+            ivec4(value_of(i, textureGather(usampler2D(planes[i], nearest), corner)));             \
                                                                                                    \
         v[at.y * 8 + at.x]     = four.w;                                                           \
         v[at.y * 8 + at.x + 1] = four.z;                                                           \
@@ -113,9 +121,9 @@ layout (binding = QUALITY_VK_BINDING_SAMPLER) uniform sampler nearest;
 
 #ifdef STORED_SIZE
 #if STORED_SIZE == 1
-layout (binding = QUALITY_VK_BINDING_RESAMPLED, r8ui) restrict writeonly uniform uimage2D resampled;
+layout(binding = QUALITY_VK_BINDING_RESAMPLED, r8ui) restrict writeonly uniform uimage2D resampled;
 #else
-layout (binding = QUALITY_VK_BINDING_RESAMPLED, r16ui) restrict writeonly uniform uimage2D resampled;
+layout(binding = QUALITY_VK_BINDING_RESAMPLED, r16ui) restrict writeonly uniform uimage2D resampled;
 #endif
 
 #define store_sample(x, y, v) imageStore(resampled, ivec2(x, y), uvec4(v))

@@ -224,6 +224,7 @@ static av_cold int add_node(QualityCudaGraph *graph, const QualityCudaProgram *p
 {
     const QualityCudaLaunch launch = describe_launch(program, pass, (void *[]){ &bound });
 
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it takes counts of passes for negative
     return CHECK_CU(program->api.cuGraphAddKernelNode(&graph->nodes[index], graph->graph,
                                                       nb_needs ? &graph->nodes[first_need] : NULL,
                                                       nb_needs, &launch));

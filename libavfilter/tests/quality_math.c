@@ -100,7 +100,7 @@ static void test_narrow_dct(void)
 static void test_inverse_root(AVLFG *lfg)
 {
     for (int n = 0; n < DRAWS; n++) {
-        const float v = ldexpf(1.0f + (float)av_lfg_get(lfg) / UINT32_MAX, n % 140 - 20);
+        const float v = ldexpf(1.0f + (float)av_lfg_get(lfg) / (float)UINT32_MAX, n % 140 - 20);
 
         EXPECT(fabs(psnr_hvs_inverse_root(v) * sqrt((double)v) - 1) < 2e-7, "%a", v);
     }
