@@ -122,6 +122,17 @@ def test_validation_layer_is_silent(validating, dist, device_options, tmp_path):
     assert_scores_as_cpu((tmp_path / "scores").read_text(), dist, "metrics=all")
 
 
+@pytest.mark.parametrize(
+    "check",
+    [score_checks.fate_cases, lambda backend: score_checks.uploaded_clip(backend, "sparks")],
+    ids=["fate", "parity"],
+)
+def test_reference_cases_under_validation(validating, check, tmp_path):
+    log = tmp_path / "validation.log"
+    check(with_env(validating, VK_LAYER_LOG_FILENAME=str(log)))
+    assert_validated(log.read_text())
+
+
 def test_one_image_on_both_inputs(validating):
     graph = f"{REFERENCE},hwupload,split,quality_vulkan"
     result = validating.ffmpeg("-lavfi", graph, "-f", "null", "-")
