@@ -45,7 +45,7 @@ int ff_quality_vk_view_plane(QualityVkDevice *device, VkImageView *view, const A
     const VkImageViewCreateInfo info = {
         .sType            = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
         .pNext            = &usage,
-        .image            = images->img[FFMIN(place->index, ff_vk_count_images(images) - 1)],
+        .image            = images->img[ff_vk_count_images(images) > 1 ? place->index : 0],
         .viewType         = VK_IMAGE_VIEW_TYPE_2D,
         .format           = integer_format(layout->depth, place->step),
         .components.r     = place->offset ? VK_COMPONENT_SWIZZLE_G : VK_COMPONENT_SWIZZLE_R,
