@@ -190,12 +190,29 @@ def test_raw_reference_at_the_wrong_rate(backend, rate, still):
     score(backend, dist, clips.raw_input(ref, rate)).assert_pairs(dist, everything, still)
 
 
-def test_starved_encode_of_a_slow_scene_is_not_taken_for_drift(shared):
+@pytest.mark.parametrize(("rate", "dist_frames"), [("24000/1001", 170), (NTSC, 230)])
+def test_wrong_rate_behind_a_long_still_and_unequal_lengths(backend, rate, dist_frames):
+    dist, ref = encode(reference(dist_frames, rate, 125), "-g", 300), clips.raw(200, 125)
+    run = score(backend, dist, clips.raw_input(ref), check=False)
+    run.assert_refused("sync=index", "-framerate")
+
+
+@pytest.mark.parametrize("conversion", ["-r 30", "-vf fps=30", "-vf fps=24"])
+def test_starved_encode_of_a_slow_scene(shared, conversion):
+    """Many of its frames are closer to a neighbour than to their source."""
     ref = clips.new_path("y4m")
     flower = ["-r", 60, "-i", shared / "parity" / "flower.ref.mp4"]
     harness.ffmpeg(*flower, "-frames:v", 60, "-s", "240x136", ref)
-    dist = convert(ref, "mkv", "-r", 30, "-fps_mode", "cfr", "-c:v", "mpeg4", "-q:v", 25, "-bf", 2)
-    assert score(harness.CPU, dist, ref).log["complete"]
+    lossless = convert(ref, "y4m", *conversion.split())
+    dist = convert(lossless, "mkv", "-c:v", "mpeg4", "-q:v", 12, "-bf", 2)
+    assert score(harness.CPU, dist, ref).scores == score(harness.CPU, dist, lossless).scores
+
+
+def test_frames_kept_in_no_steady_pattern():
+    shown = [2 * n + (n * n % 7 < 2) for n in range(20)]
+    select = "+".join(f"eq(n,{frame})" for frame in shown)
+    dist = encode(reference(40, 60), "-vf", f"select='{select}',setpts=N/30/TB,fps=30")
+    score(harness.CPU, dist, reference(40, 60)).assert_pairs(dist, dict(enumerate(shown)))
 
 
 @pytest.mark.parametrize(
@@ -226,6 +243,13 @@ def test_shortest_ends_an_endless_reference(backend):
     run = score(backend, dist, ["-stream_loop", -1, "-i", ref], "shortest=1")
     run.assert_pairs(dist, in_step(range(20)))
     assert "the reference at least 21" in run.warnings[0]
+
+
+def test_an_endless_reference_is_not_counted_for_ever():
+    dist, ref = pair()
+    run = score(harness.CPU, dist, ["-stream_loop", -1, "-i", ref])
+    run.assert_pairs(dist, in_step(range(20)))
+    assert "the reference at least 10020" in run.warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,10 @@ clean::
               $(CLEANSUFFIXES:%=libavfilter/quality/kernels/%) $(CLEANSUFFIXES:%=libavfilter/quality/vulkan/%)
 
 # Frame flow, pairing and reports
-QUALITY_OBJS  = quality/drift.o quality/feed.o quality/flow.o quality/links.o quality/log.o \
-                quality/log_formats.o quality/number.o quality/options.o quality/pairing.o  \
-                quality/picture.o quality/pool.o quality/report.o quality/ring.o            \
+QUALITY_OBJS  = quality/cadence.o quality/content.o quality/drift.o quality/feed.o          \
+                quality/flow.o quality/links.o quality/log.o quality/log_formats.o          \
+                quality/number.o quality/options.o quality/pairing.o quality/picture.o      \
+                quality/pool.o quality/report.o quality/ring.o                              \
                 quality/setup.o quality/siblings.o quality/summary.o quality/tags.o
 
 # Metrics

@@ -26,7 +26,8 @@
 #define EVIDENCE 8
 /** The same where no search has ever disagreed. */
 #define UNANIMOUS_EVIDENCE 4
-#define KEY_FRAME_WEIGHT   3
+/** Probes that must agree, so that one frozen picture proves nothing. */
+#define PROBE_EVIDENCE 2
 
 static int clearly_closer_than(const QualitySearch *search, int position)
 {
@@ -36,16 +37,14 @@ static int clearly_closer_than(const QualitySearch *search, int position)
 /**
  * After a still opening the right picture may already be out of reach, and the closest one is then
  * mostly the last one on the way to it. But in slow scenes a starved encoder goes on showing old
- * pictures too, so only key frames can tell of a drift backwards.
+ * pictures too, so only probes can tell of a drift backwards.
  */
 static int vote(const QualitySearch *search)
 {
-    const int limit  = search->in_order > 0 ? search->reach : -search->reach;
-    const int weight = search->key ? KEY_FRAME_WEIGHT : limit > 0;
-
-    if (search->best == limit)
-        return clearly_closer_than(search, 0) ? weight : 0;
-    return clearly_closer_than(search, av_clip(limit, search->first, search->last)) ? -weight : 0;
+    if (search->in_order < 0)
+        return 0;
+    return search->best == search->reach ? clearly_closer_than(search, 0)
+                                         : -clearly_closer_than(search, search->last);
 }
 
 int ff_quality_drift_update(QualityDrift *drift, const QualitySearch *search)
@@ -70,9 +69,18 @@ int ff_quality_drift_update(QualityDrift *drift, const QualitySearch *search)
     return drift->suspicion >= EVIDENCE;
 }
 
+int ff_quality_drift_probe(QualityDrift *drift, double distance, double closest)
+{
+    drift->probe_votes +=
+        (distance < CLEARLY_CLOSER * closest) - (closest < CLEARLY_CLOSER * distance);
+    return drift->probe_votes >= PROBE_EVIDENCE;
+}
+
 int ff_quality_drift_conclude(const QualityDrift *drift, int64_t count_difference)
 {
+    if (drift->probe_votes > 0)
+        return 1;
     /* A true conversion makes the counts differ by about in_order_distance. */
-    return 4 * FFABS(count_difference) < drift->in_order_distance &&
+    return 4 * count_difference < drift->in_order_distance &&
            2 * drift->clear_finds < drift->far_searches;
 }

@@ -26,15 +26,7 @@
 
 #include <stdint.h>
 
-/** One search for the closest picture. Positions count reference frames from the nearest in time. */
-typedef struct QualitySearch {
-    const double *distances; ///< indexed by position
-    int first, last;         ///< the positions that were measured
-    int reach;               ///< no rate conversion moves a picture this far
-    int best;
-    int key;          ///< the distorted frame was coded on its own
-    int64_t in_order; ///< the position of the nth reference frame, for the nth distorted one
-} QualitySearch;
+#include "search.h"
 
 /** Starts zeroed. */
 typedef struct QualityDrift {
@@ -44,12 +36,20 @@ typedef struct QualityDrift {
     int64_t far_searches;      ///< those for which that frame was out of reach
     int64_t clear_finds;       ///< those of them that found one picture closer than both ends
     int64_t suspicion;         ///< votes of those for drift, less votes against
+    int64_t probe_votes;       ///< the same, of the probes
 } QualityDrift;
 
 /** Returns whether the pictures have been seen to drift away from their timestamps. */
 int ff_quality_drift_update(QualityDrift *drift, const QualitySearch *search);
 
-/** The same, once it is known by how many frames the lengths of the inputs differ. */
+/**
+ * The same after a probe: a comparison of the nth frames of the inputs, however far apart in time.
+ *
+ * @param closest what the search for that distorted frame has found
+ */
+int ff_quality_drift_probe(QualityDrift *drift, double distance, double closest);
+
+/** The same, at the end, given by how many frames the lengths differ; INT_MAX if unknown. */
 int ff_quality_drift_conclude(const QualityDrift *drift, int64_t count_difference);
 
 #endif /* AVFILTER_QUALITY_DRIFT_H */

@@ -30,6 +30,20 @@ static AVFrame **held(QualityFeed *feed, enum QualityInput input, int64_t index)
     return &feed->frames[input][index % QUALITY_WINDOW];
 }
 
+static int keep(void *opaque, enum QualityInput input, int64_t index)
+{
+    QualityFeed *feed = opaque;
+
+    av_frame_free(&feed->kept);
+    feed->kept = av_frame_clone(*held(feed, input, index));
+    return feed->kept ? 0 : AVERROR(ENOMEM);
+}
+
+static const AVFrame *held_or_kept(QualityFeed *feed, enum QualityInput input, int64_t index)
+{
+    return index < feed->dropped[input] ? feed->kept : *held(feed, input, index);
+}
+
 /** Near a change of size or tags, some of the frames searched cannot be the partner. */
 static int comparable(const QualityFeed *feed, const AVFrame *distorted, const AVFrame *reference)
 {
@@ -75,11 +89,11 @@ static int measure(void *opaque, int64_t index, int64_t first_reference, int cou
                    double *distances)
 {
     QualityFeed *feed        = opaque;
-    const AVFrame *distorted = *held(feed, QUALITY_DISTORTED, index);
+    const AVFrame *distorted = held_or_kept(feed, QUALITY_DISTORTED, index);
     int ret                  = 0;
 
     for (int i = 0; i < count && ret >= 0; i++) {
-        const AVFrame *reference = *held(feed, QUALITY_REFERENCE, first_reference + i);
+        const AVFrame *reference = held_or_kept(feed, QUALITY_REFERENCE, first_reference + i);
 
         distances[i] = INFINITY;
         if (comparable(feed, distorted, reference))
@@ -101,6 +115,7 @@ void ff_quality_feed_init(QualityFeed *feed, AVFilterContext *ctx, const Quality
         .rates    = { ff_filter_link(ctx->inputs[QUALITY_DISTORTED])->frame_rate,
                       ff_filter_link(ctx->inputs[QUALITY_REFERENCE])->frame_rate },
         .measure  = measure,
+        .keep     = keep,
         .opaque   = feed,
         .log_ctx  = ctx,
     };
@@ -146,8 +161,7 @@ static int read_input(QualityFeed *feed, enum QualityInput input)
         if (input == QUALITY_DISTORTED)
             feed->disabled[index % QUALITY_WINDOW] = feed->ctx->is_disabled;
         return ff_quality_pairing_push(&feed->pairing, input, to_common_time(frame->pts, link),
-                                       to_common_time(frame->duration, link),
-                                       frame->flags & AV_FRAME_FLAG_KEY);
+                                       to_common_time(frame->duration, link));
     }
 
     ff_inlink_acknowledge_status(link, &status, &pts);
@@ -220,6 +234,7 @@ void ff_quality_feed_uninit(QualityFeed *feed)
 {
     ff_quality_ring_uninit(&feed->matcher);
     ff_quality_job_free(&feed->job);
+    av_frame_free(&feed->kept);
     for (int input = 0; input < QUALITY_NB_INPUTS; input++)
         for (int i = 0; i < QUALITY_WINDOW; i++)
             av_frame_free(&feed->frames[input][i]);

@@ -38,6 +38,7 @@ typedef struct QualityFeed {
     AVFrame *frames[QUALITY_NB_INPUTS][QUALITY_WINDOW];
     int64_t dropped[QUALITY_NB_INPUTS];
     int disabled[QUALITY_WINDOW]; ///< by the timeline, for distorted frames
+    AVFrame *kept;                ///< one that it needs for longer
 
     QualityJob job;           ///< the next one, until the ring takes it
     enum QualityInput wanted; ///< after AVERROR(EAGAIN)

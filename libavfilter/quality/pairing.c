@@ -23,29 +23,23 @@
 #include "libavutil/log.h"
 #include "libavutil/mathematics.h"
 
+#include "content.h"
 #include "number.h"
 #include "pairing.h"
 
-/** Matroska, the coarsest common container, rounds times to milliseconds. */
-#define TIME_TOLERANCE (AV_TIME_BASE / 1000)
 /** What rounding to AV_TIME_BASE can add to a difference of differences. */
 #define TIME_ROUNDING 4
 /** Sums and differences of a few times below this cannot overflow. */
 #define TIME_LIMIT (INT64_MAX / 8)
 /** Joins 2997/100 to 30000/1001, but not to 30. */
 #define RATE_TOLERANCE 1e-4
-/** ffmpeg -r keeps pictures that ended up to so many output frames ago. */
-#define MOST_OUTPUT_LAG 1.1
 /** Surplus reference frames after which a user may wonder why the run goes on. */
 #define LONG_TAIL 1000
+/** Surplus reference frames after which the count is given up, as the input may be endless. */
+#define LONGEST_TAIL 10000
 
 /** Returned by helpers that need no further frame. */
 #define READY QUALITY_DECIDED
-
-static QualityStamp *stamp(QualityPairing *p, enum QualityInput input, int64_t index)
-{
-    return &p->tracks[input].stamps[index % QUALITY_WINDOW];
-}
 
 static int has(const QualityPairing *p, enum QualityInput input, int64_t index)
 {
@@ -75,7 +69,11 @@ void ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *conf
     const AVRational *rates = config->rates;
     double ratio            = 0;
 
-    *p = (QualityPairing){ .config = *config, .in_order = config->sync == QUALITY_SYNC_INDEX };
+    *p = (QualityPairing){
+        .config          = *config,
+        .in_order        = config->sync == QUALITY_SYNC_INDEX,
+        .probe.distorted = -1,
+    };
 
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
         QualityTrack *track = &p->tracks[i];
@@ -90,18 +88,18 @@ void ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *conf
     if (p->tracks[QUALITY_DISTORTED].period && p->tracks[QUALITY_REFERENCE].period)
         ratio = av_q2d(rates[QUALITY_REFERENCE]) / av_q2d(rates[QUALITY_DISTORTED]);
     p->declared_equal = fabs(ratio - 1) < RATE_TOLERANCE;
-    widen_search(p, MOST_OUTPUT_LAG * ratio + 1);
+    widen_search(p, QUALITY_MOST_OUTPUT_LAG * ratio + 1);
 }
 
 static void note_reference_gap(QualityPairing *p, int64_t gap)
 {
-    if (FFABS(gap - p->tracks[QUALITY_REFERENCE].period) <= TIME_TOLERANCE)
+    if (FFABS(gap - p->tracks[QUALITY_REFERENCE].period) <= QUALITY_TIME_TOLERANCE)
         return;
     p->uneven = 1;
     /* In a burst, each frame may still claim to last as long as an output frame. */
     if (gap && p->tracks[QUALITY_REFERENCE].period)
-        widen_search(p, (MOST_OUTPUT_LAG + 1) * (double)p->tracks[QUALITY_DISTORTED].period /
-                            (double)gap);
+        widen_search(p, (QUALITY_MOST_OUTPUT_LAG + 1) *
+                            (double)p->tracks[QUALITY_DISTORTED].period / (double)gap);
 }
 
 static int handle_step_back(QualityPairing *p, enum QualityInput input, int64_t index)
@@ -117,18 +115,17 @@ static int handle_step_back(QualityPairing *p, enum QualityInput input, int64_t 
 }
 
 int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t time,
-                            int64_t duration, int key)
+                            int64_t duration)
 {
     QualityTrack *track          = &p->tracks[input];
     const int64_t index          = track->count++;
-    QualityStamp *added          = stamp(p, input, index);
-    const QualityStamp *previous = stamp(p, input, FFMAX(index - 1, 0));
+    QualityStamp *added          = ff_quality_stamp(p, input, index);
+    const QualityStamp *previous = ff_quality_stamp(p, input, FFMAX(index - 1, 0));
 
     *added = (QualityStamp){
         .pushed_time = time,
         .time        = AV_NOPTS_VALUE,
         .duration    = duration > 0 && duration < TIME_LIMIT ? duration : track->period,
-        .key         = key,
     };
     if (time <= -TIME_LIMIT || time >= TIME_LIMIT)
         time = AV_NOPTS_VALUE;
@@ -139,7 +136,6 @@ int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t 
 
     if (time == AV_NOPTS_VALUE) {
         /* Order says little where the rates differ; a guess is enough to centre the search. */
-
         if (p->by_content && previous->time != AV_NOPTS_VALUE && previous->time < TIME_LIMIT)
             added->time = previous->time + previous->duration;
         return 0;
@@ -169,26 +165,27 @@ static int is_after(const QualityStamp *distorted, const QualityStamp *reference
     const int64_t margin = FFMIN(distorted->duration, reference->duration) / 2;
 
     return distorted->time - lag - reference->time >
-           FFMAX(reference->duration - margin, TIME_TOLERANCE);
+           FFMAX(reference->duration - margin, QUALITY_TIME_TOLERANCE);
 }
 
 static int is_before(const QualityStamp *distorted, const QualityStamp *reference)
 {
-    return reference->time - distorted->time > FFMAX(reference->duration / 2, TIME_TOLERANCE);
+    return reference->time - distorted->time >
+           FFMAX(reference->duration / 2, QUALITY_TIME_TOLERANCE);
 }
 
 /** Whether the frame at the cursor, judged alone, is too early for a distorted frame. */
 static int cursor_is_spent(QualityPairing *p, const QualityStamp *distorted)
 {
-    const QualityStamp *current = stamp(p, QUALITY_REFERENCE, p->cursor);
+    const QualityStamp *current = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor);
 
     return timed(p, distorted, current) ? is_after(distorted, current, 0) : p->cursor_taken;
 }
 
 static int next_is_nearer(QualityPairing *p, const QualityStamp *distorted)
 {
-    const QualityStamp *current = stamp(p, QUALITY_REFERENCE, p->cursor);
-    const QualityStamp *next    = stamp(p, QUALITY_REFERENCE, p->cursor + 1);
+    const QualityStamp *current = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor);
+    const QualityStamp *next    = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor + 1);
 
     if (!timed(p, distorted, current) || !timed(p, distorted, next))
         return cursor_is_spent(p, distorted);
@@ -205,7 +202,7 @@ static int seek(QualityPairing *p, const QualityStamp *distorted)
     QualityTrack *track = &p->tracks[QUALITY_REFERENCE];
 
     while (1) {
-        const QualityStamp *current = stamp(p, QUALITY_REFERENCE, p->cursor);
+        const QualityStamp *current = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor);
 
         /* No later frame can be nearer, so none is waited for. */
         if (!p->cursor_taken && (!timed(p, distorted, current) || current->time >= distorted->time))
@@ -224,23 +221,23 @@ static int seek(QualityPairing *p, const QualityStamp *distorted)
 /** Whether the next frames of the inputs are further apart in time than allowed. */
 static int next_frames_part(QualityPairing *p, int64_t allowed)
 {
-    const QualityStamp *distorted = stamp(p, QUALITY_DISTORTED, p->next + 1);
-    const QualityStamp *reference = stamp(p, QUALITY_REFERENCE, p->cursor + 1);
+    const QualityStamp *distorted = ff_quality_stamp(p, QUALITY_DISTORTED, p->next + 1);
+    const QualityStamp *reference = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor + 1);
 
     return has(p, QUALITY_DISTORTED, p->next + 1) && timed(p, distorted, reference) &&
-           FFABS(distorted->time - reference->time) > FFMAX(allowed, TIME_TOLERANCE);
+           FFABS(distorted->time - reference->time) > FFMAX(allowed, QUALITY_TIME_TOLERANCE);
 }
 
 /** Whether the nearest timestamps drop or repeat a reference frame, here or next. */
 static int leaves_step(QualityPairing *p)
 {
-    const QualityStamp *current = stamp(p, QUALITY_REFERENCE, p->cursor);
-    const QualityStamp *next    = stamp(p, QUALITY_REFERENCE, p->cursor + 1);
+    const QualityStamp *current = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor);
+    const QualityStamp *next    = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor + 1);
 
     if (!timed(p, current, next))
         return 0;
     return p->cursor - p->tracks[QUALITY_REFERENCE].skip != p->counts.pairs ||
-           next_frames_part(p, (next->time - current->time) / 2 - TIME_TOLERANCE);
+           next_frames_part(p, (next->time - current->time) / 2 - QUALITY_TIME_TOLERANCE);
 }
 
 /**
@@ -263,54 +260,27 @@ static int compare_rates(QualityPairing *p)
     return READY;
 }
 
-static int refuse_drift(const QualityPairing *p)
-{
-    av_log(p->config.log_ctx, AV_LOG_ERROR,
-           "The pictures drift away from their timestamps: the distorted input claims %.5g fps "
-           "and the reference %.5g fps, but one is not a rate conversion of the other. If they "
-           "hold the same frames, set sync=index, or put -framerate with the true rate before a "
-           "raw input. sync=pts trusts the timestamps.\n",
-           av_q2d(p->config.rates[QUALITY_DISTORTED]), av_q2d(p->config.rates[QUALITY_REFERENCE]));
-    return AVERROR_INVALIDDATA;
-}
-
-/** Finds the closest picture within reach of the cursor; ties go by time. */
-static int find_closest(QualityPairing *p, int64_t *found)
+/** Pictures that run ahead of their timestamps use up the reference before its time is over. */
+static int reference_ended_early(QualityPairing *p)
 {
     const QualityTrack *track = &p->tracks[QUALITY_REFERENCE];
-    double distances[2 * QUALITY_MAX_REACH + 1];
-    QualitySearch search = {
-        .distances = distances + QUALITY_MAX_REACH,
-        .first     = (int)FFMAX(-p->reach, track->oldest - p->cursor),
-        .last      = (int)FFMIN(p->reach, track->count - 1 - p->cursor),
-        .reach     = p->reach,
-        .key       = stamp(p, QUALITY_DISTORTED, p->next)->key,
-        .in_order  = p->next + p->config.offset - p->cursor,
-    };
-    const int ret = p->config.measure(p->config.opaque, p->next, p->cursor + search.first,
-                                      search.last - search.first + 1,
-                                      distances + QUALITY_MAX_REACH + search.first);
+    const QualityStamp *last  = ff_quality_stamp(p, QUALITY_REFERENCE, track->count - 1);
 
-    if (ret < 0)
-        return ret;
-    for (int i = search.first; i <= search.last; i++) {
-        const double distance = search.distances[i], least = search.distances[search.best];
-
-        if (distance < least || (distance == least && FFABS(i) < FFABS(search.best)))
-            search.best = i;
-    }
-    *found = p->cursor + search.best;
-    return ff_quality_drift_update(&p->drift, &search) ? refuse_drift(p) : READY;
+    return track->ended && last->paired &&
+           -p->lags[0] > last->duration / 2 + QUALITY_TIME_TOLERANCE;
 }
 
 static int choose_by_content(QualityPairing *p, const QualityStamp *distorted, int64_t *chosen)
 {
-    const QualityStamp *nearest = stamp(p, QUALITY_REFERENCE, p->cursor);
+    const QualityStamp *nearest = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor);
     const int64_t lag           = FFMAX3(p->lags[0], p->lags[1], 0);
     int past_end, ret;
 
     if (awaits(p, QUALITY_REFERENCE, p->cursor + p->reach))
         return QUALITY_NEED_REFERENCE;
+
+    if (reference_ended_early(p))
+        return READY;
 
     /* A conversion that lags shows the reference's last pictures after the reference has ended. */
     past_end = !has(p, QUALITY_REFERENCE, p->cursor + 1) && cursor_is_spent(p, distorted);
@@ -318,11 +288,11 @@ static int choose_by_content(QualityPairing *p, const QualityStamp *distorted, i
         (nearest->paired || !timed(p, distorted, nearest) || is_after(distorted, nearest, lag)))
         return READY;
 
-    if ((ret = find_closest(p, chosen)) < 0)
+    if ((ret = ff_quality_content_find(p, chosen)) < 0)
         return ret;
-    if (timed(p, distorted, stamp(p, QUALITY_REFERENCE, *chosen))) {
+    if (timed(p, distorted, ff_quality_stamp(p, QUALITY_REFERENCE, *chosen))) {
         p->lags[1] = p->lags[0];
-        p->lags[0] = distorted->time - stamp(p, QUALITY_REFERENCE, *chosen)->time;
+        p->lags[0] = distorted->time - ff_quality_stamp(p, QUALITY_REFERENCE, *chosen)->time;
     }
     return READY;
 }
@@ -340,7 +310,7 @@ static int choose(QualityPairing *p, const QualityStamp *distorted, int64_t *cho
     if (p->by_content)
         return choose_by_content(p, distorted, chosen);
 
-    nearest = stamp(p, QUALITY_REFERENCE, p->cursor);
+    nearest = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor);
     if (!has(p, QUALITY_REFERENCE, p->cursor + 1) && cursor_is_spent(p, distorted))
         return READY;
     if (timed(p, distorted, nearest) && is_before(distorted, nearest) &&
@@ -357,7 +327,7 @@ static void announce_start(const QualityPairing *p)
     const int64_t reference = p->tracks[QUALITY_REFERENCE].origin;
 
     if (distorted != AV_NOPTS_VALUE && reference != AV_NOPTS_VALUE &&
-        FFABS(distorted - reference) > TIME_TOLERANCE)
+        FFABS(distorted - reference) > QUALITY_TIME_TOLERANCE)
         av_log(p->config.log_ctx, AV_LOG_WARNING,
                "The starts were aligned: the distorted input begins at %s s, the reference at "
                "%s s. If one lacks leading frames, use offset or sync=pts.\n",
@@ -372,7 +342,7 @@ static void count_frames(QualityPairing *p, enum QualityInput input, int64_t fra
 
 static void count_pair(QualityPairing *p, const QualityStamp *distorted, int64_t index)
 {
-    QualityStamp *reference = stamp(p, QUALITY_REFERENCE, index);
+    QualityStamp *reference = ff_quality_stamp(p, QUALITY_REFERENCE, index);
 
     if (!p->counts.pairs++)
         announce_start(p);
@@ -385,16 +355,11 @@ static void count_pair(QualityPairing *p, const QualityStamp *distorted, int64_t
 
 static int conclude(QualityPairing *p)
 {
-    const QualityTrack *distorted = &p->tracks[QUALITY_DISTORTED];
-    const QualityTrack *reference = &p->tracks[QUALITY_REFERENCE];
+    const int ret = ff_quality_content_conclude(p);
 
     for (int i = 0; i < QUALITY_NB_INPUTS; i++)
         count_frames(p, i, p->tracks[i].count);
-    if (distorted->ended && reference->ended &&
-        ff_quality_drift_conclude(&p->drift,
-                                  distorted->count + p->config.offset - reference->count))
-        return refuse_drift(p);
-    return QUALITY_ENDED;
+    return ret < 0 ? ret : QUALITY_ENDED;
 }
 
 /** Reads the rest of the reference; under shortest, only enough to know if there is a rest. */
@@ -403,12 +368,13 @@ static int count_tail(QualityPairing *p)
     QualityTrack *track = &p->tracks[QUALITY_REFERENCE];
     const int64_t tail  = track->count - FFMAX(p->counts.frames[QUALITY_REFERENCE], track->skip);
 
-    if (track->ended || (p->config.shortest && tail > 0))
+    if (track->ended || tail >= (p->config.shortest ? 1 : LONGEST_TAIL))
         return conclude(p);
     if (tail == LONG_TAIL && track->oldest < track->count)
         av_log(p->config.log_ctx, AV_LOG_INFO,
-               "The distorted input has ended. Counting the rest of the reference, "
-               "which shortest=1 would skip.\n");
+               "The distorted input has ended. Counting up to %d more frames of the "
+               "reference, which shortest=1 would skip.\n",
+               LONGEST_TAIL - LONG_TAIL);
     track->oldest = FFMAX(track->oldest, track->count);
     return QUALITY_NEED_REFERENCE;
 }
@@ -420,18 +386,19 @@ int ff_quality_pairing_is_counting(const QualityPairing *p)
 
 int ff_quality_pairing_next(QualityPairing *p, QualityPair *pair)
 {
-    const QualityStamp *distorted = stamp(p, QUALITY_DISTORTED, p->next);
+    const QualityStamp *distorted = ff_quality_stamp(p, QUALITY_DISTORTED, p->next);
     int64_t chosen                = -1;
+    int ret;
 
+    if ((ret = ff_quality_content_finish_probe(p)) < 0)
+        return ret;
     if (ff_quality_pairing_is_counting(p))
         return count_tail(p);
     if (!has(p, QUALITY_DISTORTED, p->next))
         return QUALITY_NEED_DISTORTED;
 
     if (p->next >= p->tracks[QUALITY_DISTORTED].skip) {
-        const int ret = choose(p, distorted, &chosen);
-
-        if (ret != READY)
+        if ((ret = choose(p, distorted, &chosen)) != READY)
             return ret;
         if (chosen >= 0)
             count_pair(p, distorted, chosen);
@@ -442,9 +409,10 @@ int ff_quality_pairing_next(QualityPairing *p, QualityPair *pair)
 
     count_frames(p, QUALITY_DISTORTED, p->next + 1);
     *pair = (QualityPair){
-        .index = { p->next, chosen },
-        .time  = { distorted->pushed_time,
-                   chosen < 0 ? AV_NOPTS_VALUE : stamp(p, QUALITY_REFERENCE, chosen)->pushed_time },
+        .index  = { p->next, chosen },
+        .time   = { distorted->pushed_time,
+                    chosen < 0 ? AV_NOPTS_VALUE
+                               : ff_quality_stamp(p, QUALITY_REFERENCE, chosen)->pushed_time },
         .counts = p->counts,
     };
     p->tracks[QUALITY_DISTORTED].oldest = ++p->next;

@@ -29,14 +29,15 @@
 
 #include <stdint.h>
 
+#include "libavutil/avutil.h"
 #include "libavutil/rational.h"
 
+#include "cadence.h"
 #include "drift.h"
 #include "picture.h"
 
-/** How many reference frames to either side are compared by content. */
-#define QUALITY_MIN_REACH 4
-#define QUALITY_MAX_REACH 16
+/** Matroska, the coarsest common container, rounds times to milliseconds. */
+#define QUALITY_TIME_TOLERANCE (AV_TIME_BASE / 1000)
 /** More than the frames of one input that are ever needed at once. */
 #define QUALITY_WINDOW 64
 
@@ -72,7 +73,6 @@ typedef struct QualityStamp {
     int64_t pushed_time;
     int64_t time; ///< on the common axis, or AV_NOPTS_VALUE
     int64_t duration;
-    int key;
     int paired;
 } QualityStamp;
 
@@ -95,9 +95,17 @@ typedef struct QualityPairingConfig {
     /** Fills in how far a distorted frame is from each of count reference frames. */
     int (*measure)(void *opaque, int64_t distorted, int64_t first_reference, int count,
                    double *distances);
+    /** Keeps one frame for measure() beyond its time, in place of the one kept before. */
+    int (*keep)(void *opaque, enum QualityInput input, int64_t index);
     void *opaque;
     void *log_ctx;
 } QualityPairingConfig;
+
+/** A comparison of the nth frames, for which the earlier one is kept until the other comes. */
+typedef struct QualityProbe {
+    int64_t distorted; ///< -1 if none is under way
+    double closest;    ///< what the search for that frame has found; negative before it
+} QualityProbe;
 
 typedef struct QualityPairing {
     QualityPairingConfig config;
@@ -114,8 +122,16 @@ typedef struct QualityPairing {
     int by_content;     ///< the rates have proved to differ
     int reach;
     int64_t lags[2]; ///< how far the latest two reference frames were before their partners
+    QualityCadences cadences;
     QualityDrift drift;
+    QualityProbe probe;
 } QualityPairing;
+
+static inline QualityStamp *ff_quality_stamp(QualityPairing *p, enum QualityInput input,
+                                             int64_t index)
+{
+    return &p->tracks[input].stamps[index % QUALITY_WINDOW];
+}
 
 void ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *config);
 
@@ -124,7 +140,7 @@ void ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *conf
  * AV_NOPTS_VALUE, a missing duration 0.
  */
 int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t time,
-                            int64_t duration, int key);
+                            int64_t duration);
 
 void ff_quality_pairing_end(QualityPairing *p, enum QualityInput input);
 

@@ -45,9 +45,12 @@ typedef struct Case {
     QualityPairingConfig config;
     Timeline inputs[QUALITY_NB_INPUTS];
     int truth[MAX_FRAMES]; ///< the reference frame that each distorted one shows
+    int still;             ///< reference frames up to this one are the same picture
 
     QualityPairing pairing;
     int paired[MAX_FRAMES], decided, searches, most_held;
+    enum QualityInput kept_input;
+    int64_t kept;
 } Case;
 
 static const AVRational rates[] = {
@@ -80,14 +83,36 @@ static void store(Case *c, enum QualityInput input, const int *instants, int cou
     c->config.rates[input] = rate;
 }
 
+static int is_held(const Case *c, enum QualityInput input, int64_t index)
+{
+    return index >= c->pairing.tracks[input].oldest && index < c->pairing.tracks[input].count;
+}
+
+static int keep(void *opaque, enum QualityInput input, int64_t index)
+{
+    Case *c = opaque;
+
+    av_assert0(is_held(c, input, index));
+    c->kept_input = input;
+    c->kept       = index;
+    return 0;
+}
+
+static int is_at_hand(const Case *c, enum QualityInput input, int64_t index)
+{
+    return is_held(c, input, index) || (input == c->kept_input && index == c->kept);
+}
+
 static int measure(void *opaque, int64_t distorted, int64_t first, int count, double *distances)
 {
-    Case *c                   = opaque;
-    const QualityTrack *track = &c->pairing.tracks[QUALITY_REFERENCE];
+    Case *c = opaque;
 
-    av_assert0(count > 0 && first >= track->oldest && first + count <= track->count);
-    for (int i = 0; i < count; i++)
-        distances[i] = 1 + (double)FFABS(first + i - c->truth[distorted]);
+    av_assert0(count > 0 && is_at_hand(c, QUALITY_DISTORTED, distorted));
+    for (int i = 0; i < count; i++) {
+        av_assert0(is_at_hand(c, QUALITY_REFERENCE, first + i));
+        distances[i] =
+            1 + (double)FFABS(FFMAX(first + i, c->still) - FFMAX(c->truth[distorted], c->still));
+    }
     c->searches++;
     return 0;
 }
@@ -99,6 +124,7 @@ static int run(Case *c)
     int step;
 
     c->config.measure = measure;
+    c->config.keep    = keep;
     c->config.opaque  = c;
     ff_quality_pairing_init(p, &c->config);
 
@@ -119,8 +145,7 @@ static int run(Case *c)
             c->most_held = (int)FFMAX(c->most_held, i + 1 - track->oldest);
             if (i == line->count)
                 ff_quality_pairing_end(p, step);
-            else if ((ret = ff_quality_pairing_push(p, step, line->time[i], line->duration[i], 0)) <
-                     0)
+            else if ((ret = ff_quality_pairing_push(p, step, line->time[i], line->duration[i])) < 0)
                 return ret;
         }
     }
@@ -286,18 +311,23 @@ static int converted_rate(Case *c)
     return pairs_are_true(c);
 }
 
-/** The same frames at a misstated rate: refused, or paired rightly. */
+/** The same frames at a misstated rate, of any lengths and after any still: refused, or right. */
 static int misstated_rate(Case *c)
 {
-    const int length = pick(c, 20, MAX_FRAMES);
+    const int length = pick(c, 20, MAX_FRAMES), cut = pick(c, 0, 1);
+    const double ratio = store_two_rates(c, length, length);
+    /* Probes come at intervals that grow with the drift, and one must fit after the still. */
+    const double room = 0.9 / pow(FFMAX(ratio, 1 / ratio), 3);
 
-    store_two_rates(c, length, length);
-    for (int i = 0; i < length; i++)
+    if (length * room > 20)
+        c->inputs[cut].count = pick(c, (int)(20 / room), length);
+    c->still = pick(c, 0, 1) * pick(c, 0, (int)(c->inputs[cut].count * room));
+    for (int i = 0; i < MAX_FRAMES; i++)
         c->truth[i] = i;
     if (run(c))
         return 1;
-    for (int i = 0; i < length; i++)
-        if (c->paired[i] != NONE && c->paired[i] != i)
+    for (int i = 0; i < c->decided; i++)
+        if (c->paired[i] != NONE && FFMAX(c->paired[i], c->still) != FFMAX(i, c->still))
             return 0;
     return 1;
 }
