@@ -17,7 +17,7 @@ from xml.etree import ElementTree
 import clips
 import harness
 import pytest
-from clips import in_step, pair, reference, score
+from clips import pair, reference, score
 
 LOG_NAMES = {
     **{f"psnr_hvs{part}": f"psnr_hvs{part}" for part in ("", "_y", "_cb", "_cr")},
@@ -275,8 +275,8 @@ def test_old_log_survives_an_early_failure(backend, tmp_path, fault):
 def test_duration_limit(backend):
     dist, ref = pair()
     run = score(backend, dist, ref, "min_psnr=1:strict=1", args=["-t", 0.4])
-    # ffmpeg learns that the time is up from the first frame past it.
-    run.assert_pairs(dist, in_step(range(11)))
+    assert run.scores == score(backend, dist, ref).scores[:10]
+    assert run.log["pairing"]["pairs"] == harness.parse_summary(run.result.stderr)["frames"] == 10
     assert run.log["complete"]
     assert run.warnings == []
     failed = score(backend, dist, ref, "min_psnr=99", args=["-t", 0.4], check=False)

@@ -90,6 +90,27 @@ static int output_frame(AVFilterContext *ctx, int wait)
     return ff_filter_frame(ctx->outputs[0], job.frames[QUALITY_DISTORTED]);
 }
 
+/** Whether the output leads straight to a trim filter, such as the one that -t adds. */
+static int feeds_trim(const AVFilterContext *ctx)
+{
+    const AVFilterContext *next = ctx->outputs[0]->dst;
+
+    for (; next->nb_inputs == 1 && next->nb_outputs == 1; next = next->outputs[0]->dst)
+        if (!strcmp(next->filter->name, "trim"))
+            return 1;
+    return 0;
+}
+
+/** Counts the frame last passed on, unless it was the one that told trim that the time is up. */
+static int commit_frame(AVFilterContext *ctx)
+{
+    QualityContext *s = ctx->priv;
+
+    if (s->report.entry.pending && ff_outlink_get_status(ctx->outputs[0]) && feeds_trim(ctx))
+        s->report.entry.pending = 0;
+    return ff_quality_report_commit(&s->report);
+}
+
 static void request_frame(AVFilterContext *ctx)
 {
     const QualityContext *s = ctx->priv;
@@ -108,7 +129,9 @@ static void finish(AVFilterContext *ctx)
     ff_quality_ring_uninit(&s->ring);
     ff_quality_feed_uninit(&s->feed);
     s->finished = 1;
-    s->verdict  = ff_quality_report_close(&s->report, !s->interrupted && !s->error);
+    s->verdict  = ff_quality_report_commit(&s->report);
+    if (!s->verdict)
+        s->verdict = ff_quality_report_close(&s->report, !s->interrupted && !s->error);
     /* ffmpeg builds and frees a graph just to learn its pads. */
     if (s->error || (s->interrupted && !s->feed.pairing.tracks[QUALITY_DISTORTED].count))
         return;
@@ -146,6 +169,8 @@ static int step(AVFilterContext *ctx)
     AVFilterLink *outlink = ctx->outputs[0];
     int ret;
 
+    if ((ret = commit_frame(ctx)) < 0)
+        return ret;
     if (s->finished || ff_outlink_get_status(outlink))
         return wind_up(ctx);
 

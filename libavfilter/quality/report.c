@@ -125,42 +125,30 @@ static int has_totals(const QualityReport *report)
     return report->log.file && report->log.writer->end;
 }
 
-static int report_scores(QualityReport *report, const QualitySetup *setup, const QualityJob *job,
-                         const QualitySums *sums)
+static int score_frame(QualityReport *report, const QualitySetup *setup, const QualitySums *sums,
+                       AVFrame *frame)
 {
     QualityScore scores[QUALITY_NB_METRICS][QUALITY_METRIC_MAX_KEYS];
-    QualityFields fields;
-    int capped = 0, ret;
+    QualityEntry *entry = &report->entry;
 
     for (int i = 0; i < QUALITY_NB_METRICS; i++)
         if (setup->params.metrics & 1 << i)
             ff_quality_metrics[i]->score(setup, sums->of[i], scores[i]);
 
-    /* All that can fail comes first, so that the pools and the log hold the same frames. */
-    fields.count = 0;
+    entry->fields.count = 0;
     for (int i = 0; i < report->nb_columns; i++) {
-        QualityColumn *column = &report->columns[i];
-        const QualityNumber number =
-            ff_quality_number(scores[column->metric][column->place].value, QUALITY_SCORE_DECIMALS);
+        QualityColumn *column      = &report->columns[i];
+        const QualityScore score   = scores[column->metric][column->place];
+        const QualityNumber number = ff_quality_number(score.value, QUALITY_SCORE_DECIMALS);
+        int ret =
+            av_dict_set(&frame->metadata, column->metadata_key, number.text, AV_DICT_MATCH_CASE);
 
-        ff_quality_fields_add(&fields, column->key->log_name, number);
-        ret = av_dict_set(&job->frames[QUALITY_DISTORTED]->metadata, column->metadata_key,
-                          number.text, AV_DICT_MATCH_CASE);
+        /* Room is made now, so that the pools and the log come to hold the same frames. */
         if (ret < 0 || (has_totals(report) && (ret = ff_quality_pool_reserve(&column->pool)) < 0))
             return ret;
+        entry->scores[i] = score;
+        ff_quality_fields_add(&entry->fields, column->key->log_name, number);
     }
-    if (report->log.file && (ret = log_frame(report, &job->pair, &fields)) < 0)
-        return ret;
-
-    for (int i = 0; i < report->nb_columns; i++) {
-        QualityColumn *column    = &report->columns[i];
-        const QualityScore score = scores[column->metric][column->place];
-
-        ff_quality_pool_add(&column->pool, score);
-        capped |= !!score.capped;
-    }
-    report->scored++;
-    report->capped += capped;
     return 0;
 }
 
@@ -168,6 +156,7 @@ int ff_quality_report_frame(QualityReport *report, const QualitySetup *setup, co
                             const QualitySums *sums)
 {
     const QualityOptions *options = report->options;
+    QualityEntry *entry           = &report->entry;
     int ret;
 
     /* No sooner, so that a command that fails before its first pair leaves an old log alone. */
@@ -175,9 +164,35 @@ int ff_quality_report_frame(QualityReport *report, const QualitySetup *setup, co
         (ret = ff_quality_log_open(&report->log, report->ctx, options->log_path,
                                    options->log_format)) < 0)
         return ret;
-    if (job->frames[QUALITY_REFERENCE] && (ret = report_scores(report, setup, job, sums)) < 0)
+    entry->pair   = job->pair;
+    entry->scored = !!job->frames[QUALITY_REFERENCE];
+    if (entry->scored &&
+        (ret = score_frame(report, setup, sums, job->frames[QUALITY_DISTORTED])) < 0)
         return ret;
-    report->counts = job->pair.counts;
+    entry->pending = 1;
+    return 0;
+}
+
+int ff_quality_report_commit(QualityReport *report)
+{
+    QualityEntry *entry = &report->entry;
+    int capped          = 0, ret;
+
+    if (!entry->pending)
+        return 0;
+    entry->pending = 0;
+    report->counts = entry->pair.counts;
+    if (!entry->scored)
+        return 0;
+    if (report->log.file && (ret = log_frame(report, &entry->pair, &entry->fields)) < 0)
+        return ret;
+
+    for (int i = 0; i < report->nb_columns; i++) {
+        ff_quality_pool_add(&report->columns[i].pool, entry->scores[i]);
+        capped |= !!entry->scores[i].capped;
+    }
+    report->scored++;
+    report->capped += capped;
     return 0;
 }
 

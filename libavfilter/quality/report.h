@@ -39,6 +39,14 @@ typedef struct QualityColumn {
     QualityPool pool;
 } QualityColumn;
 
+/** A frame that has been passed on but does not count yet. */
+typedef struct QualityEntry {
+    int pending, scored;
+    QualityPair pair;
+    QualityScore scores[QUALITY_MAX_KEYS]; ///< by column
+    QualityFields fields;                  ///< the same as text
+} QualityEntry;
+
 typedef struct QualityReport {
     AVFilterContext *ctx;
     const QualityOptions *options;
@@ -48,8 +56,9 @@ typedef struct QualityReport {
     int nb_columns;
     QualityColumn columns[QUALITY_MAX_KEYS];
     QualityLog log;
+    QualityEntry entry;
 
-    QualityCounts counts; ///< up to the latest frame
+    QualityCounts counts; ///< up to the latest frame that counts
     int64_t scored, capped;
 } QualityReport;
 
@@ -59,9 +68,12 @@ void ff_quality_report_init(QualityReport *report, AVFilterContext *ctx, const c
 /** Must see each new setup before its first frame is reported. */
 int ff_quality_report_setup(QualityReport *report, const QualitySetup *setup);
 
-/** Records a collected job, and writes its scores, if any, on its distorted frame. */
+/** Makes a collected job the pending entry, and writes its scores, if any, on its frame. */
 int ff_quality_report_frame(QualityReport *report, const QualitySetup *setup, const QualityJob *job,
                             const QualitySums *sums);
+
+/** Adds the pending entry, if there is one, to the log and the pools. */
+int ff_quality_report_commit(QualityReport *report);
 
 /** Ends the log, if one is open, with the totals. */
 int ff_quality_report_close(QualityReport *report, int complete);
