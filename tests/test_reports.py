@@ -284,6 +284,27 @@ def test_duration_limit(backend):
     assert failed.log == run.log
 
 
+@pytest.mark.parametrize("cause", ["audio", "rate"])
+def test_duration_limit_that_the_encoder_reaches_first(backend, cause):
+    """Then the filter's output is never closed, and its inputs are cut at any two frames."""
+    dist, ref = (["-stream_loop", -1, "-i", path] for path in pair())
+    late, args = ("setpts=PTS+5/TB", []) if cause == "audio" else ("null", ["-r", 2])
+    for minimum in (1, 99):
+        log = clips.new_path("json")
+        graph = backend.graph(f"metrics=psnr:strict=1:min_psnr={minimum}:log_path={log}", late)
+        inputs = [*dist, *ref, *harness.lavfi("sine"), "-loglevel", "level+info"]
+        outputs = [*args, "-t", 5.2, "-c:a", "pcm_s16le", "-f", "null", "-"]
+        run = clips.Run(backend.ffmpeg(*inputs, "-lavfi", graph, *outputs, check=False), log)
+        assert run.log["complete"]
+        assert bool(run.result.returncode) == ("below min_psnr_y" in run.said) == (minimum == 99)
+
+
+def test_threshold_in_a_lavfi_input():
+    graph = f"{BLURRED}[d];{LARGE}[r];[d][r]quality=min_vif="
+    harness.ffmpeg(*harness.lavfi(f"{graph}0.1"), "-f", "null", "-")
+    assert harness.ffmpeg(*harness.lavfi(f"{graph}2"), "-f", "null", "-", check=False).returncode
+
+
 def test_duration_limit_with_sources_inside_the_graph(backend):
     source = f"testsrc2=s=64x48,{backend.upload}"
     graph = f"{source}[d];{source}[r];[d][r]{backend.filter}=psnr:min_psnr=99"
@@ -305,13 +326,14 @@ def test_frame_limit(backend):
     assert_cut_short(run)
 
 
-def test_interrupt(backend, tmp_path):
+@pytest.mark.parametrize("limit", [[], ["-t", "999"]], ids=["endless", "limited"])
+def test_interrupt(backend, tmp_path, limit):
     """Also shows that the log is written as the run goes."""
     log = tmp_path / "log.json"
     live = ["-re", "-stream_loop", "-1", "-i", reference()]
     graph = backend.graph(f"metrics=psnr:min_psnr=99:log_path={log}")
     command = [harness.FFMPEG, "-nostdin", "-nostats", "-v", "level+info", *backend.device_args]
-    command += [*live, *live, "-lavfi", graph, "-f", "null", "-"]
+    command += [*live, *live, "-lavfi", graph, *limit, "-f", "null", "-"]
     env = {**os.environ, **backend.env}
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env) as process:
         try:

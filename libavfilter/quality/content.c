@@ -69,7 +69,7 @@ static int probe(QualityPairing *p, const QualitySearch *search)
     return ff_quality_content_finish_probe(p);
 }
 
-/** The closest picture or, between inputs of steady rates, the one that fits their cadence. */
+/** The closest picture or, if the reference has a steady rate, the one that fits the cadence. */
 static int choose_position(QualityPairing *p, const QualitySearch *search)
 {
     const int64_t stored_time = ff_quality_stamp(p, QUALITY_DISTORTED, p->next)->time;
@@ -85,7 +85,7 @@ static int choose_position(QualityPairing *p, const QualitySearch *search)
     /* The conversion saw the time before a container rounded it. */
     time = rint((double)stored_time / distorted_period) * distorted_period;
     if (fabs(time - (double)stored_time) > QUALITY_TIME_TOLERANCE)
-        return search->best;
+        time = (double)stored_time;
 
     for (int i = search->first; i <= search->last; i++) {
         const int64_t reference_time = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor + i)->time;
