@@ -53,15 +53,15 @@ int ff_quality_content_finish_probe(QualityPairing *p)
 static int probe(QualityPairing *p, const QualitySearch *search)
 {
     if (p->probe.distorted < 0 && FFABS(search->in_order) > p->reach) {
-        const enum QualityInput early =
-            search->in_order > 0 ? QUALITY_DISTORTED : QUALITY_REFERENCE;
-        const int64_t index = search->in_order > 0 ? p->next : p->cursor + search->first;
-        const int ret       = p->config.keep(p->config.opaque, early, index);
+        const int ahead     = search->in_order > 0;
+        const int64_t index = ahead ? p->next : p->cursor + search->first;
+        const int ret =
+            p->config.keep(p->config.opaque, ahead ? QUALITY_DISTORTED : QUALITY_REFERENCE, index);
 
         if (ret < 0)
             return ret;
-        p->probe =
-            (QualityProbe){ index - (early == QUALITY_REFERENCE ? p->config.offset : 0), -1 };
+        p->probe.distorted = ahead ? index : index - p->config.offset;
+        p->probe.closest   = -1;
     }
     if (p->probe.distorted != p->next)
         return 0;

@@ -35,8 +35,8 @@
 #define CASES      300
 #define MAX_FRAMES 100
 #define SIDE       16
-/** The reference frames of a search by content. */
-#define MOST_HELD 9
+/** The reference frames of a search by content, and that of a probe. */
+#define MOST_HELD 10
 
 enum Order {
     ON_REQUEST,
@@ -68,7 +68,10 @@ static int pick(Case *c, int min, int max)
     return min + (int)(av_lfg_get(&c->random) % (unsigned)(max - min + 1));
 }
 
-/** Flat frames, so that the score of a distorted one tells which reference it got. */
+/**
+ * The score of a distorted frame tells which reference it got. The references differ too little
+ * to be evidence of a misstated rate.
+ */
 static void make_input(Case *c, int input)
 {
     const int longest_gap = pick(c, 1, 5);
@@ -83,7 +86,8 @@ static void make_input(Case *c, int input)
         frame->width = frame->height = SIDE;
         frame->pts                   = pts;
         must(av_frame_get_buffer(frame, 0));
-        memset(frame->data[0], input ? i + 1 : 0, (size_t)frame->linesize[0] * SIDE);
+        memset(frame->data[0], input ? 200 : 0, (size_t)frame->linesize[0] * SIDE);
+        frame->data[0][0] = (uint8_t)(input * i);
     }
 }
 
