@@ -20,16 +20,14 @@
 
 #include "metric.h"
 
-extern const QualityMetric ff_quality_ms_ssim;
-extern const QualityMetric ff_quality_psnr;
-extern const QualityMetric ff_quality_psnr_hvs;
-extern const QualityMetric ff_quality_ssim;
-extern const QualityMetric ff_quality_vif;
+#define X(id, name, help) extern const QualityMetric ff_quality_##name;
+QUALITY_METRICS(X)
+#undef X
 
 const QualityMetric *const ff_quality_metrics[QUALITY_NB_METRICS] = {
-    [QUALITY_PSNR_HVS] = &ff_quality_psnr_hvs, [QUALITY_VIF] = &ff_quality_vif,
-    [QUALITY_MS_SSIM] = &ff_quality_ms_ssim,   [QUALITY_SSIM] = &ff_quality_ssim,
-    [QUALITY_PSNR] = &ff_quality_psnr,
+#define X(id, name, help) &ff_quality_##name,
+    QUALITY_METRICS(X)
+#undef X
 };
 
 QualityScore ff_quality_decibels_up_to(double error, double ceiling)

@@ -31,14 +31,22 @@
 #define QUALITY_METRIC_MAX_SUMS 20
 #define QUALITY_METRIC_MAX_KEYS 5
 
-/** In the order in which results are reported. */
+/**
+ * X(id, name, help), in the order in which results are reported. Each has a QualityMetric
+ * ff_quality_name, and a function name_plan() in the CPU's templates.
+ */
+#define QUALITY_METRICS(X)                                                                         \
+    X(QUALITY_PSNR_HVS, psnr_hvs, "PSNR-HVS with contrast masking")                                \
+    X(QUALITY_VIF, vif, "visual information fidelity")                                             \
+    X(QUALITY_MS_SSIM, ms_ssim, "multi-scale SSIM")                                                \
+    X(QUALITY_SSIM, ssim, "structural similarity")                                                 \
+    X(QUALITY_PSNR, psnr, "peak signal-to-noise ratio")
+
 enum QualityMetricId {
-    QUALITY_PSNR_HVS,
-    QUALITY_VIF,
-    QUALITY_MS_SSIM,
-    QUALITY_SSIM,
-    QUALITY_PSNR,
-    QUALITY_NB_METRICS,
+#define X(id, name, help) id,
+    QUALITY_METRICS(X)
+#undef X
+    QUALITY_NB_METRICS
 };
 
 /** All that a back end produces. Each metric's maths header gives the meaning of its row. */

@@ -50,18 +50,15 @@ enum {
 #define FLAGS     (AV_OPT_FLAG_FILTERING_PARAM | AV_OPT_FLAG_VIDEO_PARAM)
 #define VALUE(name, help, value, group) \
     { name, help, 0, AV_OPT_TYPE_CONST, { .i64 = (value) }, .flags = FLAGS, .unit = group }
-#define MINIMUM(key, place) \
-    { "min_" key, "fail if the mean of " key " is lower", OFFSET(minimums[place]), \
+#define METRIC(id, name, help) VALUE(#name, help, 1 << (id), "metrics"),
+#define MINIMUM(key, metric, index) \
+    { "min_" key, "fail if the mean of " key " is lower", OFFSET(minimums[metric][index]), \
       AV_OPT_TYPE_DOUBLE, { .dbl = NO_MINIMUM }, NO_MINIMUM, DBL_MAX, FLAGS }
 
 const AVOption ff_quality_options[] = {
     { "metrics", "metrics to compute", PARAM(metrics), AV_OPT_TYPE_FLAGS, { .i64 = DEFAULT_METRICS }, 0, ALL_METRICS, FLAGS, .unit = "metrics" },
-        VALUE("psnr_hvs", "PSNR-HVS with contrast masking", 1 << QUALITY_PSNR_HVS, "metrics"),
-        VALUE("vif",      "visual information fidelity",    1 << QUALITY_VIF,      "metrics"),
-        VALUE("ms_ssim",  "multi-scale SSIM",               1 << QUALITY_MS_SSIM,  "metrics"),
-        VALUE("ssim",     "structural similarity",          1 << QUALITY_SSIM,     "metrics"),
-        VALUE("psnr",     "peak signal-to-noise ratio",     1 << QUALITY_PSNR,     "metrics"),
-        VALUE("all",      "every metric",                   ALL_METRICS,           "metrics"),
+        QUALITY_METRICS(METRIC)
+        VALUE("all", "every metric", ALL_METRICS, "metrics"),
     { "log_path", "file for per-frame and pooled scores, - for standard output", OFFSET(log_path), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
     { "log_fmt", "format of the log", OFFSET(log_format), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, QUALITY_NB_LOG_FORMATS - 1, FLAGS, .unit = "log_fmt" },
         VALUE("auto", "by extension, else JSON", UNSET, "log_fmt"),
@@ -83,11 +80,23 @@ const AVOption ff_quality_options[] = {
     { "vif_gain_limit", "most credit that VIF gives to enhancement, 1 for none", PARAM(vif_gain_limit), AV_OPT_TYPE_DOUBLE, { .dbl = 100 }, 1, 100, FLAGS },
     { "ssim_scale", "factor by which SSIM reduces the pictures, 0 for automatic", PARAM(ssim_scale), AV_OPT_TYPE_INT, { .i64 = 0 }, 0, 10, FLAGS },
 
-    MINIMUM("psnr_hvs", 0), MINIMUM("psnr_hvs_y", 1), MINIMUM("psnr_hvs_cb", 2), MINIMUM("psnr_hvs_cr", 3),
-    MINIMUM("vif", 4), MINIMUM("vif_scale0", 5), MINIMUM("vif_scale1", 6), MINIMUM("vif_scale2", 7), MINIMUM("vif_scale3", 8),
-    MINIMUM("ms_ssim", 9), MINIMUM("ms_ssim_db", 10),
-    MINIMUM("ssim", 11), MINIMUM("ssim_db", 12),
-    MINIMUM("psnr", 13), MINIMUM("psnr_y", 13), MINIMUM("psnr_cb", 14), MINIMUM("psnr_cr", 15),
+    MINIMUM("psnr_hvs",    QUALITY_PSNR_HVS, 0),
+    MINIMUM("psnr_hvs_y",  QUALITY_PSNR_HVS, 1),
+    MINIMUM("psnr_hvs_cb", QUALITY_PSNR_HVS, 2),
+    MINIMUM("psnr_hvs_cr", QUALITY_PSNR_HVS, 3),
+    MINIMUM("vif",         QUALITY_VIF,      0),
+    MINIMUM("vif_scale0",  QUALITY_VIF,      1),
+    MINIMUM("vif_scale1",  QUALITY_VIF,      2),
+    MINIMUM("vif_scale2",  QUALITY_VIF,      3),
+    MINIMUM("vif_scale3",  QUALITY_VIF,      4),
+    MINIMUM("ms_ssim",     QUALITY_MS_SSIM,  0),
+    MINIMUM("ms_ssim_db",  QUALITY_MS_SSIM,  1),
+    MINIMUM("ssim",        QUALITY_SSIM,     0),
+    MINIMUM("ssim_db",     QUALITY_SSIM,     1),
+    MINIMUM("psnr",        QUALITY_PSNR,     0),
+    MINIMUM("psnr_y",      QUALITY_PSNR,     0),
+    MINIMUM("psnr_cb",     QUALITY_PSNR,     1),
+    MINIMUM("psnr_cr",     QUALITY_PSNR,     2),
 
     { "shortest", "end the output with the shorter input", OFFSET(shortest), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
     { "eof_action", "what to do when an input ends", OFFSET(eof_action), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, EOF_PASS, FLAGS, .unit = "eof_action" },

@@ -39,7 +39,7 @@ typedef struct QualityOptions {
     int n_subsample;
     int ignore_tags;
     int shortest;
-    double minimums[QUALITY_MAX_KEYS]; ///< see ff_quality_minimum()
+    double minimums[QUALITY_NB_METRICS][QUALITY_METRIC_MAX_KEYS]; ///< see ff_quality_minimum()
 
     /* Accepted so that commands written for other filters carry over. */
     int repeatlast;

@@ -53,9 +53,8 @@
     X(vif_scale2)                                                                                  \
     X(vif_scale3)
 
-#define QUALITY_KERNEL_ID(name) QUALITY_KERNEL_##name
 enum QualityKernel {
-#define X(name) QUALITY_KERNEL_ID(name),
+#define X(name) QUALITY_KERNEL_##name,
     QUALITY_KERNELS(X)
 #undef X
     QUALITY_NB_KERNELS

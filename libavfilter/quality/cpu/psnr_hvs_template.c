@@ -200,7 +200,7 @@ static void hvs_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *
     }
 }
 
-static av_cold int hvs_plan(CpuPlan *plan)
+static av_cold int psnr_hvs_plan(CpuPlan *plan)
 {
     for (int plane = 0; plane < plan->setup->nb_planes; plane++) {
         const CpuPass pass = {

@@ -27,12 +27,10 @@
 #include "ssim_template.c"
 #include "vif_template.c"
 
+#define METRIC_PLAN(id, name, help) name##_plan,
+
 const CpuVariant AV_JOIN(ff_quality_cpu_, CPU_VARIANT) = {
-    .name                      = AV_STRINGIFY(CPU_VARIANT),
-    .resample                  = resample_plan,
-    .metrics[QUALITY_PSNR_HVS] = hvs_plan,
-    .metrics[QUALITY_VIF]      = vif_plan,
-    .metrics[QUALITY_MS_SSIM]  = ms_ssim_plan,
-    .metrics[QUALITY_SSIM]     = ssim_plan,
-    .metrics[QUALITY_PSNR]     = psnr_plan,
+    .name     = AV_STRINGIFY(CPU_VARIANT),
+    .resample = resample_plan,
+    .metrics  = { QUALITY_METRICS(METRIC_PLAN) },
 };
