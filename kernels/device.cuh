@@ -52,7 +52,7 @@ typedef struct Quad {
     Q_FUNCTION void run_pass(const QualityCudaPass *pass)
 
 #define load_scratch(i)     load_u32(pass->scratch + (uint32_t)(i))
-#define store_scratch(i, v) (pass->scratch[(uint32_t)(i)] = (v))
+#define store_scratch(i, v) (*writable(pass->scratch + (uint32_t)(i)) = (v))
 #define load_table(i)       load_u32(pass->tables + (i))
 #define load_table16(i)     load_u16((const uint16_t *)pass->tables + (uint32_t)(i))
 #define load_table_quad(i)  load_quad((const Quad *)(pass->tables + (i)))
@@ -103,9 +103,9 @@ Q_FUNCTION void load_plane_block(const QualityCudaPlane *plane, int x, int y, in
 
 #define stored_row(y) (pass->target + (int64_t)(y) * pass->target_pitch)
 #if defined(STORED_SIZE) && STORED_SIZE == 1
-#define store_sample(x, y, v) (stored_row(y)[x] = (uint8_t)(v))
+#define store_sample(x, y, v) (*writable(stored_row(y) + (x)) = (uint8_t)(v))
 #else
-#define store_sample(x, y, v) (((uint16_t *)stored_row(y))[x] = (uint16_t)(v))
+#define store_sample(x, y, v) (*writable((uint16_t *)stored_row(y) + (x)) = (uint16_t)(v))
 #endif
 
 #endif /* AVFILTER_QUALITY_KERNELS_DEVICE_CUH */

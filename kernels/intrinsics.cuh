@@ -40,7 +40,8 @@
 #define GROUP_Y                __nvvm_read_ptx_sreg_ctaid_y()
 #endif
 
-#define sync_group() __syncthreads()
+#define sync_group()      __syncthreads()
+#define writable(address) (address)
 
 /*
  * Loads through the read-only cache. As assembly they also hide the samples' range from

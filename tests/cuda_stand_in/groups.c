@@ -36,7 +36,7 @@ static ucontext_t scheduler, threads[QUALITY_WIDE_GROUP];
 static char stacks[QUALITY_WIDE_GROUP][STACK_SIZE];
 static unsigned nb_finished;
 
-const void *readable(const void *address, size_t size)
+const void *checked(const void *address, size_t size)
 {
     REQUIRE((uintptr_t)address % size == 0);
     REQUIRE(owner(DEVICE_MEMORY, address, size) == running_context);

@@ -35,17 +35,18 @@
 #define GROUP_X running_group_x
 #define GROUP_Y running_group_y
 
-#define load_u8(address)             (uint32_t)(*(const uint8_t *)readable(address, 1))
-#define load_u16(address)            (uint32_t)(*(const uint16_t *)readable(address, 2))
-#define load_u32(address)            (*(const uint32_t *)readable(address, 4))
-#define load_quad(address)           (*(const Quad *)readable(address, 16))
-#define add_from_all_threads(sum, v) (*(sum) += (v))
+#define load_u8(address)             (uint32_t)(*(const uint8_t *)checked(address, 1))
+#define load_u16(address)            (uint32_t)(*(const uint16_t *)checked(address, 2))
+#define load_u32(address)            (*(const uint32_t *)checked(address, 4))
+#define load_quad(address)           (*(const Quad *)checked(address, 16))
+#define writable(address)            ((__typeof__(address))checked(address, sizeof(*(address))))
+#define add_from_all_threads(sum, v) (*writable(sum) += (v))
 
 extern int running_thread, running_group_x, running_group_y;
 
 void sync_group(void);
 
 /** Aborts unless the bytes are aligned, live device memory of the kernel's context. */
-const void *readable(const void *address, size_t size);
+const void *checked(const void *address, size_t size);
 
 #endif /* TESTS_CUDA_STAND_IN_INTRINSICS_H */

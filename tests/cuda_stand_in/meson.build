@@ -1,4 +1,4 @@
-# The kernels run as coroutines, which the sanitizers cannot follow; the library checks their loads itself.
+# The kernels run as coroutines, which the sanitizers cannot follow; the library checks their accesses itself.
 stand_in_options = {'b_sanitize': 'none', 'optimization': '1'}
 stand_in_args = ['-I' + tree, '-D_XOPEN_SOURCE=700', '-ffp-contract=off', '-fwrapv']
 kernel_args = cc.get_supported_arguments('-Wno-pass-failed')
