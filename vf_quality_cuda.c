@@ -132,7 +132,8 @@ static av_cold int cuda_init(QualityScorer *s, AVFilterContext *ctx, const Quali
     s->cu      = device->internal->cuda_dl;
     s->context = device->cuda_ctx;
 
-    for (int i = 0; i < QUALITY_NB_INPUTS; i++)
+    /* The reference is held first and released last, since its device owns s->cu. */
+    for (int i = QUALITY_REFERENCE; i >= QUALITY_DISTORTED; i--)
         if ((ret = init_source(s, &s->sources[i], &pictures[i])) < 0)
             return ret;
     if (is_foreign(s, QUALITY_DISTORTED))
@@ -264,9 +265,9 @@ static av_cold void cuda_uninit(QualityScorer *s)
         ff_quality_cuda_program_uninit(&s->program);
         leave(s, 0);
     }
+    /* The plan is host memory, to be freed even if the context cannot be entered. */
     ff_quality_plan_uninit(&s->program.plan);
 
-    /* The reference goes last, since its device owns s->cu. */
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
         Source *source = &s->sources[i];
 
