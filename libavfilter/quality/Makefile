@@ -59,6 +59,7 @@ OBJS-$(CONFIG_QUALITY_VULKAN_FILTER) += $(QUALITY_OBJS) $(QUALITY_CPU_OBJS) $(QU
 
 # The back ends agree only while each float operation rounds on its own.
 libavfilter/quality/%.o: CFLAGS += -ffp-contract=off
+libavfilter/tests/quality_%.o: CFLAGS += -ffp-contract=off
 
 # Turing is the oldest supported chip.
 ifdef CONFIG_CUDA_NVCC

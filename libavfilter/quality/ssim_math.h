@@ -37,8 +37,8 @@
 
 /*
  * The sums of one scale, which start at scale * MS_SSIM_NB_SUMS, add up the
- * members of SsimLoss. MS-SSIM needs the luminance at its
- * last scale only; SSIM needs only the product, at scale 0.
+ * members of SsimLoss. MS-SSIM needs the luminance at its last scale only;
+ * SSIM needs only the product, at scale 0.
  */
 #define SSIM_SUM_CONTRAST  0
 #define SSIM_SUM_STRUCTURE 1

@@ -106,6 +106,17 @@ static void test_inverse_root(AVLFG *lfg)
     }
 }
 
+/** The guesses repeat every two octaves. */
+static void test_ssim_root_and_reciprocal(void)
+{
+    for (uint32_t bits = av_float2int(1.0f); bits < av_float2int(4.0f); bits += 7) {
+        const float v = av_int2float(bits);
+
+        EXPECT(fabs(ssim_root(v) / sqrt((double)v) - 1) < 6e-7, "%a", v);
+        EXPECT(fabs((double)ssim_reciprocal(v) * v / SSIM_SUM_ONE - 1) < 2e-7, "%a", v);
+    }
+}
+
 static int table_log(uint32_t v)
 {
     return vif_log(v, ff_quality_vif_log_table()[vif_log_index(v)]);
@@ -201,6 +212,7 @@ int main(void)
     test_dct();
     test_narrow_dct();
     test_inverse_root(&lfg);
+    test_ssim_root_and_reciprocal();
     test_logarithm(&lfg);
     test_computed_logarithm();
     test_explained_variance(&lfg);
