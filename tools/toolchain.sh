@@ -29,7 +29,8 @@ use_system_toolchain() {
         pkg-config --exists "$name" 2>/dev/null || missing+=("$name (development files)")
     done
     for name; do
-        python3 -c "import $name" 2>/dev/null || missing+=("$name (Python module)")
+        python3 -c "import importlib.util as u; exit(not u.find_spec('$name'))" 2>/dev/null ||
+            missing+=("$name (Python module)")
     done
     if ((${#missing[@]})); then
         echo "Install micromamba, mamba or conda, and ./run sets up the rest. Or install these yourself:"
