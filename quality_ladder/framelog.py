@@ -1,5 +1,6 @@
 """Reads the JSON log of a quality filter."""
 
+import itertools
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ class FrameLog:
     percentiles: dict[str, dict[str, float]]
     times: list[float]  # seconds from the first scored frame
     values: list[float]  # of one key, since a long video's would fill the memory
+    steps: list[int]  # in source frames, from each scored frame to the next
 
 
 def _key(log_name: str) -> str:
@@ -42,4 +44,5 @@ def read(path: Path, key: str, frame_rate: float) -> FrameLog | None:
         },
         times=[time - times[0] for time in times],
         values=[frame["metrics"][name] for name in pooled if _key(name) == key for frame in frames],
+        steps=[b["referenceNum"] - a["referenceNum"] for a, b in itertools.pairwise(frames)],
     )

@@ -64,6 +64,19 @@ def mark_partial(renditions: Sequence[Rendition], source: Video, by_frames: bool
             )
 
 
+def mark_holes(renditions: Sequence[Rendition], logs: Mapping[str, FrameLog], rate: float) -> None:
+    """A lost segment saves bits and costs no points, so it would win a place on the hull."""
+    holed = []
+    for rendition in renditions:
+        steps = sorted(logs[rendition.path].steps)
+        if steps and steps[-1] > 2 * steps[len(steps) // 2] + rate / 2:
+            rendition.warnings.append(f"it skips {steps[-1] - 1} of the source's frames in a row")
+            holed.append(rendition)
+    if any(not r.partial and r not in holed for r in renditions):
+        for rendition in holed:
+            rendition.partial = True
+
+
 def warn_of_twins(renditions: Sequence[Rendition]) -> None:
     """Catches an encoder that takes a quality option and then ignores it."""
     seen: dict[tuple[float, ...], float] = {}
@@ -171,6 +184,7 @@ class Job:
             raise LadderError(f"no rendition could be scored; no result in {request.out} changed")
 
         mark_partial(renditions, source, request.filter_options.get("sync") == "index")
+        mark_holes(renditions, logs, source.frame_rate)
         warn_of_twins(renditions)
         size = source.path.stat().st_size
         origin = Source(

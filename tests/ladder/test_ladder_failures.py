@@ -69,6 +69,16 @@ def test_one_that_ends_early_is_not_ranked(ladder, source, good, small, tmp_path
     assert "early.mkv" in run.stderr.splitlines()[-1]
 
 
+def test_one_that_lost_a_segment_is_not_ranked(ladder, source, good, tmp_path):
+    args = ["-vf", "select='not(between(n,5,24))'", "-fps_mode", "passthrough"]
+    holed = clips.encode(tmp_path / "holed.mkv", source, *args, q=3)
+    slow = clips.encode(tmp_path / "slow.mkv", source, "-vf", "framestep=10")
+    run = ladder(source, holed, good, slow, "--metrics", "psnr", status=1)
+    assert [r["partial"] for r in run.renditions] == [True, False, False]
+    assert "holed.mkv: it skips 20 of the source's frames" in run.stderr
+    assert "it skips 20" in ladder(source, holed, "--metrics", "psnr").stderr
+
+
 def test_equally_short_test_encodes_are_ranked_with_a_warning(ladder, source, tmp_path):
     encodes = [clips.encode(tmp_path / f"{q}.mp4", source, "-frames:v", 10, q=q) for q in (3, 9)]
     for rendition in ladder(source, *encodes, "--metrics", "psnr").renditions:
