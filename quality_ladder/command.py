@@ -71,7 +71,7 @@ def _prepare(backend: Backend, video: Video, scale_options: Sequence[str], tag: 
         # Frames that are already on the device pass through all three.
         formats = f"{backend.name}|{backend.uploads[video.planar_format]}"
         chain += [f"format={formats}", siting, "hwupload"]
-    elif scale_options or video.reshaped or video.packed:
+    elif scale_options or video.packed:
         chain += [f"format={video.planar_format}", siting]
     return ",".join(re.sub(r"^\w+", rf"\g<0>@{tag}", step) for step in chain) or "null"
 

@@ -84,6 +84,22 @@ def test_real_clip_and_its_published_scores(ladder, on, shared):
     assert len(run.commands) == 1
 
 
+def test_rotated_422_source_scores_as_in_a_separate_run(ladder, on, tmp_path):
+    stored = clips.encode(
+        tmp_path / "a.mov",
+        clips.PICTURE,
+        "-frames:v",
+        1,
+        "-pix_fmt",
+        "yuv422p10le",
+        codec="prores_ks",
+    )
+    master = clips.remux(tmp_path / "master.mov", "-display_rotation", 90, "-i", stored)
+    encode = clips.encode(tmp_path / "encode.mp4", master, "-s", "96x128")
+    run = ladder(master, encode, "--backend", on, "--metrics", "psnr")
+    clips.assert_scores(run.renditions[0], clips.separate_run(encode, master, "metrics=psnr"))
+
+
 def test_rotated_source_is_turned_upright(ladder, on, tmp_path):
     stored = clips.encode(tmp_path / "stored.mp4", clips.PICTURE, "-frames:v", 2, q=2)
     phone = clips.remux(tmp_path / "phone.mp4", "-display_rotation", 90, "-i", stored)
