@@ -8,13 +8,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from . import folder, report
+from . import folder, ranking, report
 from .backends import CPU, Backend, why_unusable
 from .command import Comparison, conversion
 from .console import LadderError, say
 from .encoding import Encodes, Recipe, encoding_args
 from .framelog import FrameLog
-from .hull import convex_hull, suggest_rungs
 from .media import Extent, Video, measure, probe
 from .result import Failure, Ladder, Rendition, Source
 from .scoring import Failed, Scored, Scorer
@@ -50,41 +49,6 @@ def short_names(paths: Sequence[Path]) -> list[str]:
     return [name(path) for path in paths]
 
 
-def mark_partial(renditions: Sequence[Rendition], source: Video, by_frames: bool) -> None:
-    """Means over different parts of the source cannot be compared."""
-    lengths = [r.frames if by_frames else r.duration for r in renditions]
-    full = max(lengths) if by_frames else min(max(lengths), source.duration or max(lengths))
-    for rendition, length in zip(renditions, lengths, strict=True):
-        # Rate conversion adds or drops a frame or two at the ends.
-        slack = 3.5 if by_frames else max(3.5 / rendition.frame_rate, 0.1)
-        if length < full - max(slack, 0.002 * full):
-            rendition.partial = True
-            rendition.warnings.append(
-                f"it is only {length / full:.1%} as long as the others, so it is not ranked"
-            )
-
-
-def mark_holes(renditions: Sequence[Rendition], logs: Mapping[str, FrameLog], rate: float) -> None:
-    """A lost segment saves bits and costs no points, so it would win a place on the hull."""
-    holed = []
-    for rendition in renditions:
-        steps = sorted(logs[rendition.path].steps)
-        if steps and steps[-1] > 2 * steps[len(steps) // 2] + rate / 2:
-            rendition.warnings.append(f"it skips {steps[-1] - 1} of the source's frames in a row")
-            holed.append(rendition)
-    if any(not r.partial and r not in holed for r in renditions):
-        for rendition in holed:
-            rendition.partial = True
-
-
-def warn_of_twins(renditions: Sequence[Rendition]) -> None:
-    """Catches an encoder that takes a quality option and then ignores it."""
-    seen: dict[tuple[float, ...], float] = {}
-    for r in renditions:
-        if r.crf is not None and (crf := seen.setdefault((*r.scores.values(),), r.crf)) != r.crf:
-            r.warnings.append(f"it scores exactly as CRF {crf:g} does: the value had no effect")
-
-
 def _prepare_plots() -> "Plots":
     """Takes most of a second, so it is done while ffmpeg runs."""
     from .plots import Plots
@@ -116,7 +80,11 @@ class Job:
             videos = self._probed(source, probes)
             plots = self._threads.submit(_prepare_plots)
             ladder, logs = self._score(source, videos, scratch)
-            self._rank(ladder)
+            by_frames = request.filter_options.get("sync") == "index"
+            ranking.mark_partial(ladder.renditions, source, by_frames)
+            ranking.mark_holes(ladder.renditions, logs, source.frame_rate)
+            ranking.warn_of_twins(ladder.renditions)
+            ranking.choose_rungs(ladder, request.rung_step, request.enough)
             self._write(ladder, logs, plots.result(), scratch)
         return ladder
 
@@ -183,16 +151,12 @@ class Job:
         if not renditions:
             raise LadderError(f"no rendition could be scored; no result in {request.out} changed")
 
-        mark_partial(renditions, source, request.filter_options.get("sync") == "index")
-        mark_holes(renditions, logs, source.frame_rate)
-        warn_of_twins(renditions)
-        size = source.path.stat().st_size
         origin = Source(
             str(source.path),
             source.width,
             source.height,
             source.frame_rate,
-            size,
+            source.path.stat().st_size,
             scorer.source_warnings,
             scorer.source_damaged,
         )
@@ -230,18 +194,6 @@ class Job:
             log=f"{folder.LOGS}/{number:02}-{slug}.json",
             warnings=warnings,
         )
-
-    def _rank(self, ladder: Ladder) -> None:
-        ranked = [rendition for rendition in ladder.renditions if not rendition.partial]
-        points = [rendition.point(ladder.key) for rendition in ranked]
-        for index in convex_hull(points):
-            ranked[index].on_hull = True
-        enough = self._request.enough
-        if enough is not None and all(point.quality < enough for point in points):
-            say(f"warning: no rendition reaches {ladder.key} {enough:g}; the top rung is the best")
-        for index in suggest_rungs(points, self._request.rung_step, enough):
-            ranked[index].suggested = True
-            ladder.rungs.append(ranked[index].path)
 
     def _write(
         self, ladder: Ladder, logs: Mapping[str, FrameLog], plots: "Plots", scratch: Path
