@@ -197,12 +197,24 @@ def test_wrong_rate_behind_a_long_still_and_unequal_lengths(backend, rate, dist_
     run.assert_refused("sync=index", "-framerate")
 
 
+def slow_scene(shared, rate):
+    """Many frames of a starved encode of it are closer to a neighbour than to their source."""
+    path = clips.new_path("y4m")
+    flower = ["-r", rate, "-i", shared / "parity" / "flower.ref.mp4"]
+    harness.ffmpeg(*flower, "-frames:v", 60, "-s", "240x136", path)
+    return path
+
+
+def test_wrong_rate_too_short_to_drift_out_of_reach(shared):
+    true_rate = slow_scene(shared, "24000/1001")
+    dist = convert(true_rate, "mkv", "-c:v", "mpeg4", "-q:v", 8, "-bf", 2)
+    run = score(harness.CPU, dist, slow_scene(shared, 25))
+    assert run.scores == score(harness.CPU, dist, true_rate).scores
+
+
 @pytest.mark.parametrize("conversion", ["-r 30", "-vf fps=30", "-vf fps=24"])
 def test_starved_encode_of_a_slow_scene(shared, conversion):
-    """Many of its frames are closer to a neighbour than to their source."""
-    ref = clips.new_path("y4m")
-    flower = ["-r", 60, "-i", shared / "parity" / "flower.ref.mp4"]
-    harness.ffmpeg(*flower, "-frames:v", 60, "-s", "240x136", ref)
+    ref = slow_scene(shared, 60)
     lossless = convert(ref, "y4m", *conversion.split())
     dist = convert(lossless, "mkv", "-c:v", "mpeg4", "-q:v", 12, "-bf", 2)
     assert score(harness.CPU, dist, ref).scores == score(harness.CPU, dist, lossless).scores

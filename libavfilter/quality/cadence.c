@@ -24,20 +24,24 @@
 #define MUCH_CLOSER 0.3
 /** What is left of a misfit one frame later, so that the cadence can change at a splice. */
 #define MEMORY 0.95
-/** Of a misfit, for a cadence of FFmpeg's own. */
+/** Of a misfit, for a cadence that FFmpeg's tools lead to. */
 #define USUAL_WEIGHT 0.25
 /** Of a misfit where an older picture is closer, since encoders save bits by keeping those. */
 #define STALE_WEIGHT 0.25
 /** More than rounding moves a time, in frames; a frame right at the lead is not before it. */
 #define ROUNDING 1e-3
 
-static double lead_of(int cadence, double ratio)
+static double lead_of(int cadence, const QualitySearch *search, double ratio)
 {
+    /* Far enough for kept_position() to stop at the nth frame, while that is within reach. */
+    const double in_order =
+        0.5 + (FFABS(search->in_order) <= search->reach ? 2 * (double)search->in_order : 0);
     const double usual[QUALITY_NB_USUAL_CADENCES] = {
         0.5,                              /* the nearest: framestep, select */
         0.5 * ratio,                      /* fps */
         -QUALITY_MOST_OUTPUT_LAG * ratio, /* -r */
         -0.6 * ratio,                     /* -r with -fps_mode vfr */
+        in_order,                         /* none: a rate is misstated */
     };
 
     if (cadence < QUALITY_NB_USUAL_CADENCES)
@@ -71,7 +75,7 @@ int ff_quality_cadences_choose(QualityCadences *cadences, const QualitySearch *s
     int fittest = 0, chosen = search->best;
 
     for (int i = 0; i < QUALITY_NB_CADENCES; i++) {
-        const int position  = kept_position(search, times, lead_of(i, ratio));
+        const int position  = kept_position(search, times, lead_of(i, search, ratio));
         const double weight = (i < QUALITY_NB_USUAL_CADENCES ? USUAL_WEIGHT : 1) *
                               (position > search->best ? STALE_WEIGHT : 1);
 

@@ -30,7 +30,7 @@
 
 /** A cadence keeps the last frame before a fixed lead, of which so many per frame are tried. */
 #define QUALITY_CADENCE_STEPS     8
-#define QUALITY_NB_USUAL_CADENCES 4
+#define QUALITY_NB_USUAL_CADENCES 5
 #define QUALITY_NB_CADENCES                                                                        \
     (QUALITY_NB_USUAL_CADENCES + 2 * QUALITY_MAX_REACH * QUALITY_CADENCE_STEPS)
 

@@ -122,7 +122,8 @@ int ff_quality_content_find(QualityPairing *p, int64_t *found)
         if (distance < least || (distance == least && FFABS(i) < FFABS(search.best)))
             search.best = i;
     }
-    *found = p->cursor + choose_position(p, &search);
+    search.chosen = choose_position(p, &search);
+    *found        = p->cursor + search.chosen;
     return ff_quality_drift_update(&p->drift, &search) ? refuse_drift(p) : probe(p, &search);
 }
 

@@ -49,14 +49,17 @@ static int vote(const QualitySearch *search)
 
 int ff_quality_drift_update(QualityDrift *drift, const QualitySearch *search)
 {
+    /* Old pictures make a cadence that lags seem to fit, so there it is no evidence. */
+    const int found = search->in_order > 0 ? search->chosen : search->best;
+
     drift->searches++;
     /* Once the reference has ended, the nearest frame stands still. */
     if (search->last > 0)
         drift->in_order_distance = FFABS(search->in_order);
-    drift->in_order_run = search->best == search->in_order ? drift->in_order_run + 1 : 0;
+    drift->in_order_run = found == search->in_order ? drift->in_order_run + 1 : 0;
 
     /* Frame follows frame, with none dropped or repeated, until the timestamps are left behind. */
-    if (FFABS(search->best) == search->reach &&
+    if (FFABS(found) == search->reach &&
         drift->in_order_run >= av_clip64(drift->searches, UNANIMOUS_EVIDENCE, EVIDENCE))
         return 1;
     if (FFABS(search->in_order) <= search->reach)

@@ -38,6 +38,7 @@ typedef struct QualitySearch {
     int first, last;         ///< the positions that were measured
     int reach;               ///< no rate conversion moves a picture this far
     int best;                ///< the closest picture
+    int chosen;              ///< the same, or one nearly as close that fits the cadence
     int64_t in_order;        ///< the position of the nth reference frame, for the nth distorted one
 } QualitySearch;
 
