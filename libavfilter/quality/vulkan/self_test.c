@@ -40,6 +40,7 @@ typedef struct SelfTest {
     QualitySetup setup;
     AVFrame *frames[QUALITY_NB_INPUTS], *device_frames[QUALITY_NB_INPUTS];
     QualityPicture pictures[QUALITY_NB_INPUTS];
+    AVBufferRef *pool;
     QualityVkRunner runner;
 } SelfTest;
 
@@ -118,25 +119,35 @@ static av_cold int sum_on_cpu(const SelfTest *t, AVFilterContext *ctx, QualitySu
     return ret;
 }
 
-static av_cold int upload(QualityVkDevice *device, AVFrame **device_frame, const AVFrame *frame)
+static av_cold int open_pool(QualityVkDevice *device, AVBufferRef **pool, const AVFrame *frame)
 {
-    AVBufferRef *pool = av_hwframe_ctx_alloc(device->vk.device_ref);
-    int ret           = AVERROR(ENOMEM);
+    AVHWFramesContext *frames;
 
-    *device_frame = av_frame_alloc();
-    if (pool && *device_frame) {
-        AVHWFramesContext *frames = (AVHWFramesContext *)pool->data;
+    av_buffer_unref(pool);
+    if (!(*pool = av_hwframe_ctx_alloc(device->vk.device_ref)))
+        return AVERROR(ENOMEM);
+    frames            = (AVHWFramesContext *)(*pool)->data;
+    frames->format    = AV_PIX_FMT_VULKAN;
+    frames->sw_format = frame->format;
+    frames->width     = frame->width;
+    frames->height    = frame->height;
+    return av_hwframe_ctx_init(*pool);
+}
 
-        frames->format    = AV_PIX_FMT_VULKAN;
-        frames->sw_format = frame->format;
-        frames->width     = frame->width;
-        frames->height    = frame->height;
-        if ((ret = av_hwframe_ctx_init(pool)) >= 0 &&
-            (ret = av_hwframe_get_buffer(pool, *device_frame, 0)) >= 0)
-            ret = av_hwframe_transfer_data(*device_frame, frame, 0);
-    }
-    av_buffer_unref(&pool);
-    return ret;
+static av_cold int upload(SelfTest *t, QualityVkDevice *device, int input)
+{
+    const AVFrame *frame = t->frames[input], *first = t->frames[0];
+    /* A pool makes command buffers for all the device's queues, so like pictures share one. */
+    const int shares = input && frame->format == first->format && frame->width == first->width &&
+                       frame->height == first->height;
+    int ret;
+
+    if (!(t->device_frames[input] = av_frame_alloc()))
+        return AVERROR(ENOMEM);
+    if ((!shares && (ret = open_pool(device, &t->pool, frame)) < 0) ||
+        (ret = av_hwframe_get_buffer(t->pool, t->device_frames[input], 0)) < 0)
+        return ret;
+    return av_hwframe_transfer_data(t->device_frames[input], frame, 0);
 }
 
 /** Makes the groups walk several steps, as they do in pictures of real sizes. */
@@ -160,7 +171,7 @@ static av_cold int sum_on_device(SelfTest *t, QualityVkDevice *device,
 
     lengthen_strips(&t->runner.plan);
     for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++) {
-        ret             = upload(device, &t->device_frames[input], t->frames[input]);
+        ret             = upload(t, device, input);
         pictures[input] = (QualityPicture){ .frame = t->device_frames[input] };
     }
     if (ret < 0 || (ret = ff_quality_vk_runner_submit(&t->runner, 0, pictures)) < 0)
@@ -212,6 +223,7 @@ av_cold int ff_quality_vk_self_test(QualityVkDevice *device, QualityVkPipelines 
         av_frame_free(&t->frames[input]);
         av_frame_free(&t->device_frames[input]);
     }
+    av_buffer_unref(&t->pool);
     av_free(t);
     return ret;
 }
