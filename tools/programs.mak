@@ -1,6 +1,7 @@
 # Read after FFmpeg's Makefile, whose compiler, flags and libraries these programs share.
 
 QUALITY_PROGRAMS = quality_bench $(QUALITY_TESTS-yes:%=libavfilter/tests/quality_%) \
+                   $(CONFIG_QUALITY_VULKAN_FILTER:yes=libavfilter/tests/quality_lock_order) \
                    $(CONFIG_QUALITY_VULKAN_FILTER:yes=libavfilter/tests/quality_two_devices)
 
 quality_bench: $(wildcard bench/*.[ch]) libavfilter/tests/quality_rig.o $(FF_DEP_LIBS)

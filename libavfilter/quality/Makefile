@@ -99,8 +99,8 @@ TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_differential
 ifeq ($(CONFIG_SHARED)-$(HAVE_POSIX_MEMALIGN),-yes)
 TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_faults
 endif
-TESTPROGS-$(CONFIG_QUALITY_VULKAN_FILTER) += quality_two_devices
+TESTPROGS-$(CONFIG_QUALITY_VULKAN_FILTER) += quality_lock_order quality_two_devices
 
-$(patsubst %,libavfilter/tests/quality_%$(EXESUF),differential faults two_devices): \
+$(patsubst %,libavfilter/tests/quality_%$(EXESUF),differential faults lock_order two_devices): \
     libavfilter/tests/quality_rig.o libavfilter/tests/quality_scene.o $(FF_DEP_LIBS)
 libavfilter/tests/quality_faults$(EXESUF): $(CONFIG_VULKAN:yes=libavfilter/tests/quality_faults_vulkan.o)

@@ -92,9 +92,12 @@ static int record_start(const QualityVkRunner *runner, QualityVkSlot *slot,
     const uint32_t family = s->nb_qfs > 1 ? VK_QUEUE_FAMILY_IGNORED : s->qfs[0];
     VkImageMemoryBarrier2 barriers[QUALITY_NB_INPUTS * (AV_NUM_DATA_POINTERS + QUALITY_MAX_PLANES)];
     int nb_barriers = 0;
+    /* Adding a frame locks it. A decoder may be locking the same two, so all go by address. */
+    const int first = (uintptr_t)pictures[1].frame->data[0] < (uintptr_t)pictures[0].frame->data[0];
 
-    for (int input = 0; input < QUALITY_NB_INPUTS; input++) {
-        AVFrame *frame = (AVFrame *)pictures[input].frame;
+    for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
+        const int input = i ^ first;
+        AVFrame *frame  = (AVFrame *)pictures[input].frame;
         const int ret =
             ff_vk_exec_add_dep_frame(s, slot->exec, frame, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
                                      VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
