@@ -86,6 +86,8 @@ static VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceFeatures2(VkPhysicalDevice de
         find_struct(features, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
     VkPhysicalDeviceVulkan12Features *features_12 =
         find_struct(features, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    VkPhysicalDeviceVulkan13Features *features_13 =
+        find_struct(features, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
 
     next.GetPhysicalDeviceFeatures2(device, features);
     if (fault("shaderInt64"))
@@ -96,6 +98,8 @@ static VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceFeatures2(VkPhysicalDevice de
         features_11->storageBuffer16BitAccess = VK_FALSE;
     if (fault("bufferDeviceAddress") && features_12)
         features_12->bufferDeviceAddress = VK_FALSE;
+    if (fault("maintenance4") && features_13)
+        features_13->maintenance4 = VK_FALSE;
 }
 
 static VKAPI_ATTR void VKAPI_CALL

@@ -31,6 +31,8 @@ static av_cold const char *missing_feature(const QualityVkDevice *device)
         ff_vk_find_struct(enabled->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
     const VkPhysicalDeviceVulkan12Features *enabled_12 =
         ff_vk_find_struct(enabled->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    const VkPhysicalDeviceVulkan13Features *enabled_13 =
+        ff_vk_find_struct(enabled->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
 
     if (vk->props.properties.apiVersion < VK_API_VERSION_1_3)
         return "Vulkan 1.3";
@@ -42,6 +44,8 @@ static av_cold const char *missing_feature(const QualityVkDevice *device)
         return "storageBuffer16BitAccess";
     if (!enabled_12 || !enabled_12->bufferDeviceAddress)
         return "bufferDeviceAddress";
+    if (!enabled_13 || !enabled_13->maintenance4)
+        return "maintenance4";
     if (!(vk->props_11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT))
         return "subgroup arithmetic (VK_SUBGROUP_FEATURE_ARITHMETIC_BIT)";
     if (vk->props.properties.limits.maxComputeSharedMemorySize < SHARED_MEMORY)
