@@ -4,6 +4,8 @@ import pytest
 import score_checks
 
 
+# test_vulkan.py does this for Vulkan, under the validation layer.
+@pytest.mark.parametrize("backend", ["cpu", "cuda", "cuda-emulated"], indirect=True)
 @pytest.mark.parametrize("clip", score_checks.CLIPS)
 def test_decoded_in_software(backend, clip):
     score_checks.uploaded_clip(backend, clip)

@@ -19,6 +19,11 @@ DISTORTED = f"{REFERENCE},noise=alls=12:allf=t"
 SMALLER = f"{DISTORTED},scale=130:90,format=nv12"
 VERBOSE = ["-v", "verbose"]
 
+# SPIR-V's numbers. The arithmetic is that of floats.
+OP_CAPABILITY, OP_DECORATE = 17, 71
+OPS_ADD_SUBTRACT_MULTIPLY = (129, 131, 133)
+NO_CONTRACTION = 42
+
 
 def with_env(backend, **env):
     return dataclasses.replace(backend, env={**backend.env, **env})
@@ -53,15 +58,28 @@ def refusal(backend, dist=DISTORTED, options=""):
     return result.stderr
 
 
-def capabilities(spirv):
+@pytest.fixture
+def shaders(backend):
+    """Each kernel's SPIR-V, as a list of (opcode, operands)."""
+    if "QUALITY_FFMPEG_TREE" not in os.environ:
+        pytest.skip("QUALITY_FFMPEG_TREE is not set")
+    folder = Path(os.environ["QUALITY_FFMPEG_TREE"], "libavfilter", "quality")
+    kernels = re.findall(r"^ +X\((\w+)\)", (folder / "plan.h").read_text(), re.M)
+    paths = {path.stem.replace(".", "_"): path for path in folder.glob("kernels/*.spv")}
+    assert kernels
+    return {name: list(instructions(paths[f"quality_{name}"].read_bytes())) for name in kernels}
+
+
+def instructions(spirv):
     words = struct.unpack(f"<{len(spirv) // 4}I", spirv)
-    op_capability, position = 2 << 16 | 17, 5
-    while words[position] == op_capability:
-        yield words[position + 1]
-        position += 2
+    position = 5
+    while position < len(words):
+        length, opcode = divmod(words[position], 1 << 16)
+        yield opcode, words[position + 1 : position + length]
+        position += length
 
 
-def test_shaders_need_only_the_documented_capabilities(backend):
+def test_shaders_need_only_the_documented_capabilities(shaders):
     """Float64, number 10, is not among them."""
     allowed = {
         1: "Shader",
@@ -73,16 +91,23 @@ def test_shaders_need_only_the_documented_capabilities(backend):
         4433: "StorageBuffer16BitAccess",
         5347: "PhysicalStorageBufferAddresses",
     }
-    if "QUALITY_FFMPEG_TREE" not in os.environ:
-        pytest.skip("QUALITY_FFMPEG_TREE is not set")
-    folder = Path(os.environ["QUALITY_FFMPEG_TREE"], "libavfilter", "quality")
-    kernels = re.findall(r"^ +X\((\w+)\)", (folder / "plan.h").read_text(), re.M)
-    shaders = {path.stem.replace(".", "_"): path for path in folder.glob("kernels/*.spv")}
-    assert kernels
-    for kernel in kernels:
-        used = set(capabilities(shaders[f"quality_{kernel}"].read_bytes()))
+    for kernel, code in shaders.items():
+        used = {operands[0] for opcode, operands in code if opcode == OP_CAPABILITY}
         assert 1 in used, kernel
         assert used <= allowed.keys(), kernel
+
+
+def test_drivers_may_not_combine_float_operations(shaders):
+    """A driver need not fuse them, so scores may not show a missing Q_EXACT."""
+    for kernel, code in shaders.items():
+        # The others give the same sums however their floats round.
+        if not kernel.startswith(("ssim", "psnr_hvs")):
+            continue
+        exact = {ids[0] for op, ids in code if op == OP_DECORATE and ids[1] == NO_CONTRACTION}
+        inputs = {ids[1]: ids[2:] for op, ids in code if op in OPS_ADD_SUBTRACT_MULTIPLY}
+        free = inputs.keys() - exact
+        assert inputs, kernel
+        assert not [result for result in free if free.intersection(inputs[result])], kernel
 
 
 @pytest.fixture
@@ -122,14 +147,23 @@ def test_validation_layer_is_silent(validating, dist, device_options, tmp_path):
     assert_scores_as_cpu((tmp_path / "scores").read_text(), dist, "metrics=all")
 
 
-@pytest.mark.parametrize(
-    "check",
-    [score_checks.fate_cases, lambda backend: score_checks.uploaded_clip(backend, "sparks")],
-    ids=["fate", "parity"],
-)
-def test_reference_cases_under_validation(validating, check, tmp_path):
+@pytest.fixture
+def logged(validating, tmp_path):
+    """The same, with the layer's messages in a file."""
     log = tmp_path / "validation.log"
-    check(with_env(validating, VK_LAYER_LOG_FILENAME=str(log)))
+    return with_env(validating, VK_LAYER_LOG_FILENAME=str(log)), log
+
+
+def test_fate_cases_under_validation(logged):
+    backend, log = logged
+    score_checks.fate_cases(backend)
+    assert_validated(log.read_text())
+
+
+@pytest.mark.parametrize("clip", score_checks.CLIPS)
+def test_parity_under_validation(logged, clip):
+    backend, log = logged
+    score_checks.uploaded_clip(backend, clip)
     assert_validated(log.read_text())
 
 
@@ -158,6 +192,7 @@ def test_subgroup_sizes(backend, vector_width, subgroup):
         "shaderInt64",
         "storageBuffer16BitAccess",
         "bufferDeviceAddress",
+        "maintenance4",
         "VK_SUBGROUP_FEATURE_ARITHMETIC_BIT",
         "maxComputeSharedMemorySize:16384",
         "maxStorageBufferRange:4096",
@@ -205,3 +240,8 @@ def test_lost_device_fails_without_stale_scores(backend, fault, pair, tmp_path):
 def test_inputs_on_two_devices_are_refused(backend):
     result = harness.run([harness.program("quality_two_devices")], env=backend.env)
     assert result.stderr.count("The frames are on two Vulkan devices") == 4
+
+
+def test_frames_are_locked_in_the_order_of_their_addresses(backend):
+    result = harness.run([harness.program("quality_lock_order")], env=backend.env, check=False)
+    assert (result.returncode, result.stdout) == (0, "")
