@@ -237,9 +237,10 @@ def test_lost_device_fails_without_stale_scores(backend, fault, pair, tmp_path):
         assert log["complete"] is False
 
 
-def test_inputs_on_two_devices_are_refused(backend):
+def test_frames_of_another_device_or_api_are_refused(backend):
     result = harness.run([harness.program("quality_two_devices")], env=backend.env)
     assert result.stderr.count("The frames are on two Vulkan devices") == 4
+    assert result.stderr.count("Frames mapped from VAAPI or DRM") == 4
 
 
 def test_frames_are_locked_in_the_order_of_their_addresses(backend):

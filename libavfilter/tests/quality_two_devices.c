@@ -18,11 +18,14 @@
 
 /**
  * @file
- * quality_vulkan refuses a frame of another device, on either input, at the
- * start or later. The command line has no way to upload to two devices.
+ * quality_vulkan refuses a frame of another device, or one mapped from another
+ * API, on either input, at the start or later. The command line has no way to
+ * upload to two devices.
  */
 
 #include <stdio.h>
+
+#include "libavutil/hwcontext_vulkan.h"
 
 #include "quality_rig.h"
 #include "quality_scene.h"
@@ -30,8 +33,8 @@
 #define NB_PAIRS  2
 #define NB_FRAMES (NB_PAIRS * RIG_INPUTS)
 
-/** Scores pairs of the first device, but for frame number stray, which is of the second. */
-static int score(const RigDevice devices[2], const AVFrame *picture, int stray)
+/** Scores pairs of the first device; frame number stray is of the second, or looks mapped. */
+static int score(const RigDevice devices[2], const AVFrame *picture, int stray, int mapped)
 {
     AVFrame *pairs[NB_PAIRS][RIG_INPUTS] = { 0 };
     AVDictionary *scores[NB_PAIRS] = { 0 }, *options = NULL;
@@ -39,9 +42,14 @@ static int score(const RigDevice devices[2], const AVFrame *picture, int stray)
     Rig rig               = { 0 };
     int ret               = av_dict_set(&options, "metrics", "psnr", 0);
 
-    for (int i = 0; i < NB_FRAMES && ret >= 0; i++)
-        ret = rig_upload(&devices[i == stray], &pools[i == stray], picture,
-                         &pairs[i / RIG_INPUTS][i % RIG_INPUTS]);
+    for (int i = 0; i < NB_FRAMES && ret >= 0; i++) {
+        const int device = i == stray && !mapped;
+        AVFrame **frame  = &pairs[i / RIG_INPUTS][i % RIG_INPUTS];
+
+        ret = rig_upload(&devices[device], &pools[device], picture, frame);
+        if (ret >= 0 && i == stray && mapped)
+            ((AVVkFrame *)(*frame)->data[0])->tiling = VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT;
+    }
     if (ret >= 0 && (ret = rig_open(&rig, devices, options, 1, pairs[0])) >= 0)
         ret = rig_score(&rig, pairs, NB_PAIRS, NB_PAIRS, scores);
 
@@ -65,11 +73,13 @@ int main(void)
                                  rig_device_open(&devices[1], "vulkan") < 0;
 
     for (int stray = -1; stray < NB_FRAMES && !failed; stray++) {
-        const int ret = score(devices, picture, stray);
+        for (int mapped = 0; mapped < 2 && !failed; mapped++) {
+            const int ret = score(devices, picture, stray, mapped);
 
-        failed = ret != (stray < 0 ? 0 : AVERROR(EINVAL));
-        if (failed)
-            printf("stray frame %d: %s\n", stray, av_err2str(ret));
+            failed = ret != (stray < 0 ? 0 : AVERROR(EINVAL));
+            if (failed)
+                printf("stray frame %d, mapped %d: %s\n", stray, mapped, av_err2str(ret));
+        }
     }
 
     rig_device_close(&devices[0]);

@@ -89,6 +89,7 @@ int ff_quality_vk_check_frame(const QualityVkDevice *device, const AVFrame *fram
     const AVHWFramesContext *frames     = (AVHWFramesContext *)frame->hw_frames_ctx->data;
     const AVVulkanDeviceContext *holder = frames->device_ctx->hwctx;
     const AVVulkanFramesContext *images = frames->hwctx;
+    const VkImageTiling tiling          = ((const AVVkFrame *)frame->data[0])->tiling;
 
     if (holder->act_dev != device->vk.hwctx->act_dev) {
         av_log(device->filter, AV_LOG_ERROR,
@@ -102,6 +103,13 @@ int ff_quality_vk_check_frame(const QualityVkDevice *device, const AVFrame *fram
         av_log(device->filter, AV_LOG_ERROR,
                "The frames' images need VK_IMAGE_USAGE_SAMPLED_BIT and "
                "VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT.\n");
+        return AVERROR(EINVAL);
+    }
+    /* FFmpeg imports these without the flags that their frames context claims. */
+    if (tiling == VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT && tiling != images->tiling) {
+        av_log(device->filter, AV_LOG_ERROR,
+               "Frames mapped from VAAPI or DRM cannot be read as integers. Decode with -hwaccel "
+               "vulkan, or use hwdownload and hwupload instead of hwmap.\n");
         return AVERROR(EINVAL);
     }
     return 0;
