@@ -24,10 +24,15 @@
 
 #include <string.h>
 
+#include "libavfilter/avfilter_internal.h"
+
 #include "quality.h"
 #include "siblings.h"
 #include "summary.h"
 #include "tags.h"
+
+/** Below that of a filter with a frame or a status to handle. */
+#define PRIORITY 100
 
 av_cold int ff_quality_init(AVFilterContext *ctx, const QualityBackend *backend)
 {
@@ -86,17 +91,31 @@ static int output_frame(AVFilterContext *ctx, int wait)
         return ret;
     }
     av_frame_free(&job.frames[QUALITY_REFERENCE]);
-    ff_filter_set_ready(ctx, 100);
+    ff_filter_set_ready(ctx, PRIORITY);
     return ff_filter_frame(ctx->outputs[0], job.frames[QUALITY_DISTORTED]);
 }
 
-/** Whether the output leads straight to a trim filter, such as the one that -t adds. */
-static int feeds_trim(const AVFilterContext *ctx)
+/** The input of a trim filter, such as the one that -t adds, if the output leads straight to one. */
+static AVFilterLink *link_to_trim(const AVFilterContext *ctx)
 {
-    const AVFilterContext *next = ctx->outputs[0]->dst;
+    AVFilterLink *link = ctx->outputs[0];
 
-    for (; next->nb_inputs == 1 && next->nb_outputs == 1; next = next->outputs[0]->dst)
-        if (!strcmp(next->filter->name, "trim"))
+    /* While the graph is freed, the links go one by one. */
+    for (; link && link->dst->nb_inputs == 1 && link->dst->nb_outputs == 1;
+         link = link->dst->outputs[0])
+        if (!strcmp(link->dst->filter->name, "trim"))
+            return link;
+    return NULL;
+}
+
+/** Whether a filter on the way to trim is due to run before this one would at PRIORITY. */
+static int trim_is_behind(const AVFilterContext *ctx)
+{
+    const AVFilterLink *last = link_to_trim(ctx);
+
+    for (AVFilterLink *link = ctx->outputs[0]; last && link->src != last->dst;
+         link               = link->dst->outputs[0])
+        if (fffilterctx(link->dst)->ready > PRIORITY)
             return 1;
     return 0;
 }
@@ -104,9 +123,10 @@ static int feeds_trim(const AVFilterContext *ctx)
 /** Counts the frame last passed on, unless it was the one that told trim that the time is up. */
 static int commit_frame(AVFilterContext *ctx)
 {
-    QualityContext *s = ctx->priv;
+    QualityContext *s  = ctx->priv;
+    AVFilterLink *trim = s->report.entry.pending ? link_to_trim(ctx) : NULL;
 
-    if (s->report.entry.pending && ff_outlink_get_status(ctx->outputs[0]) && feeds_trim(ctx))
+    if (trim && ff_outlink_get_status(trim))
         s->report.entry.pending = 0;
     return ff_quality_report_commit(&s->report);
 }
@@ -129,7 +149,7 @@ static void finish(AVFilterContext *ctx)
     ff_quality_ring_uninit(&s->ring);
     ff_quality_feed_uninit(&s->feed);
     s->finished = 1;
-    s->verdict  = ff_quality_report_commit(&s->report);
+    s->verdict  = commit_frame(ctx);
     if (!s->verdict)
         s->verdict = ff_quality_report_close(&s->report, !s->interrupted && !s->error);
     /* ffmpeg builds and frees a graph just to learn its pads. */
@@ -169,6 +189,10 @@ static int step(AVFilterContext *ctx)
     AVFilterLink *outlink = ctx->outputs[0];
     int ret;
 
+    if (s->report.entry.pending && trim_is_behind(ctx)) {
+        ff_filter_set_ready(ctx, PRIORITY);
+        return 0;
+    }
     if ((ret = commit_frame(ctx)) < 0)
         return ret;
     if (s->finished || ff_outlink_get_status(outlink))
