@@ -62,9 +62,10 @@ layout(buffer_reference, buffer_reference_align = 16) restrict readonly buffer T
     ivec4 at[];
 };
 
-/* Low and high words, since 64-bit atomics are optional. */
+/* The start of QualityVkResult. Low and high words, since 64-bit atomics are optional. */
 layout(binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums
 {
+    uvec2 stale_view;
     uvec2 frame_sums[];
 };
 
@@ -157,6 +158,26 @@ void add_to_sum(int i, int64_t v)
         ATOMIC_ADD_WORDS(group_sums[i], words);
 }
 
+#ifdef SAMPLE_SIZE
+/* Alpha is one in every real view. */
+bool is_stale(uvec4 texel, uint mark)
+{
+    return texel.g + 2u * texel.b != mark || texel.a != 1u;
+}
+#endif
+
+/* A view that has arrived stays, so one look before the group's first load covers all its loads. */
+void check_views()
+{
+#ifdef SAMPLE_SIZE
+    const uvec4 first  = texelFetch(planes[0], ivec2(0), 0);
+    const uvec4 second = texelFetch(planes[1], ivec2(0), 0);
+
+    if (is_stale(first, pushed.sources[0].mark) || is_stale(second, pushed.sources[1].mark))
+        atomicOr(stale_view.x, 1u);
+#endif
+}
+
 KERNEL;
 
 /* Each atomic on the frame's sums is a long wait, so a group makes them all at once. */
@@ -164,6 +185,8 @@ void main()
 {
     if (THREAD < QUALITY_PASS_SUMS)
         group_sums[THREAD] = uvec2(0);
+    if (THREAD == 0)
+        check_views();
     barrier();
     run_kernel();
     barrier();

@@ -246,3 +246,13 @@ def test_frames_of_another_device_or_api_are_refused(backend):
 def test_frames_are_locked_in_the_order_of_their_addresses(backend):
     result = harness.run([harness.program("quality_lock_order")], env=backend.env, check=False)
     assert (result.returncode, result.stdout) == (0, "")
+
+
+def test_a_pair_read_through_a_stale_view_is_scored_again(backend):
+    result = with_fault(backend, "stale-view-once:3").compare(DISTORTED, REFERENCE, args=VERBOSE)
+    assert result.stderr.count("scoring the pair again") == 1
+    assert_scores_as_cpu(result.stdout, DISTORTED, "")
+
+
+def test_views_that_stay_stale_are_an_error(backend):
+    assert "stale image views" in refusal(with_fault(backend, "stale-view:1"))

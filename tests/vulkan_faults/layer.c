@@ -36,6 +36,8 @@
 
 #define DEVICE_FUNCTIONS(X)                                                                        \
     X(CmdDispatch)                                                                                 \
+    X(CreateImageView)                                                                             \
+    X(UpdateDescriptorSets)                                                                        \
     X(GetFenceStatus)                                                                              \
     X(QueueSubmit2)                                                                                \
     X(WaitForFences)
@@ -52,6 +54,7 @@ static struct {
 /* Only the filter dispatches, so a submission that follows a dispatch is a pair of pictures. */
 static _Thread_local int recorded_pair;
 static atomic_int nb_dispatches, nb_pairs;
+static VkImageView black_view;
 
 /** Returns 0 if this is not the fault, else its number, by default 1. */
 static int fault(const char *name)
@@ -132,6 +135,39 @@ static VKAPI_ATTR void VKAPI_CALL CmdDispatch(VkCommandBuffer commands, uint32_t
     recorded_pair = 1;
     if (++nb_dispatches != fault("skip-dispatch"))
         next.CmdDispatch(commands, x, y, z);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL CreateImageView(VkDevice device,
+                                                      const VkImageViewCreateInfo *info,
+                                                      const VkAllocationCallbacks *allocator,
+                                                      VkImageView *view)
+{
+    VkImageViewCreateInfo black = *info;
+
+    /* Only the filter's views of frames set green. The black twin is left to the device's end. */
+    black.components.r = black.components.g = black.components.b = VK_COMPONENT_SWIZZLE_ZERO;
+    if (!black_view && info->components.g && (struck("stale-view-once") || struck("stale-view")))
+        next.CreateImageView(device, &black, allocator, &black_view);
+    return next.CreateImageView(device, info, allocator, view);
+}
+
+static VKAPI_ATTR void VKAPI_CALL UpdateDescriptorSets(VkDevice device, uint32_t count,
+                                                       const VkWriteDescriptorSet *writes,
+                                                       uint32_t nb_copies,
+                                                       const VkCopyDescriptorSet *copies)
+{
+    static int nb_stale;
+    VkWriteDescriptorSet stale = writes[0];
+    VkDescriptorImageInfo images[2];
+
+    if (black_view && stale.descriptorType == VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE &&
+        (fault("stale-view") || !nb_stale++)) {
+        memcpy(images, stale.pImageInfo, sizeof(images));
+        images[1].imageView = black_view;
+        stale.pImageInfo    = images;
+        writes              = &stale;
+    }
+    next.UpdateDescriptorSets(device, count, writes, nb_copies, copies);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL QueueSubmit2(VkQueue queue, uint32_t count,

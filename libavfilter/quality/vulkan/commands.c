@@ -141,6 +141,7 @@ static VkImageView find_source(const QualitySetup *setup, const QualityVkSlot *s
         .top       = pictures[input].top[pass->plane],
         .shift     = layout->planes[pass->plane].shift,
         .max_value = (1U << layout->depth) - 1,
+        .mark      = slot->mark,
     };
     return slot->frame_views[input][pass->plane];
 }

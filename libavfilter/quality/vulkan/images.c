@@ -31,7 +31,7 @@ static VkImageSubresourceRange whole(VkImageAspectFlags aspect)
 }
 
 int ff_quality_vk_view_plane(QualityVkDevice *device, VkImageView *view, const AVFrame *frame,
-                             const QualityLayout *layout, int plane)
+                             const QualityLayout *layout, int plane, unsigned mark)
 {
     const AVVulkanDeviceContext *hwctx = device->vk.hwctx;
     const QualityPlaneLayout *place    = &layout->planes[plane];
@@ -49,6 +49,8 @@ int ff_quality_vk_view_plane(QualityVkDevice *device, VkImageView *view, const A
         .viewType         = VK_IMAGE_VIEW_TYPE_2D,
         .format           = integer_format(layout->depth, place->step),
         .components.r     = place->offset ? VK_COMPONENT_SWIZZLE_G : VK_COMPONENT_SWIZZLE_R,
+        .components.g     = mark & 1 ? VK_COMPONENT_SWIZZLE_ONE : VK_COMPONENT_SWIZZLE_ZERO,
+        .components.b     = mark & 2 ? VK_COMPONENT_SWIZZLE_ONE : VK_COMPONENT_SWIZZLE_ZERO,
         .subresourceRange = whole(ff_vk_aspect_flag((AVFrame *)frame, place->index)),
     };
 

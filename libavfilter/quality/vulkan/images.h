@@ -34,9 +34,15 @@ typedef struct QualityVkImage {
     VkImageView view;
 } QualityVkImage;
 
-/** Creates a view whose red component holds the stored values of Y, Cb or Cr of a frame. */
+/** Marks are 1 to this. The view of a QualityVkImage reads as 0. */
+#define QUALITY_VK_NB_MARKS 3
+
+/**
+ * Creates a view whose red component holds the stored values of Y, Cb or Cr of a frame,
+ * and whose green and blue hold the two bits of the mark.
+ */
 int ff_quality_vk_view_plane(QualityVkDevice *device, VkImageView *view, const AVFrame *frame,
-                             const QualityLayout *layout, int plane);
+                             const QualityLayout *layout, int plane, unsigned mark);
 
 /** Accepts a null view, and leaves one. */
 void ff_quality_vk_view_free(QualityVkDevice *device, VkImageView *view);

@@ -22,6 +22,9 @@
 /** With two, each works while the other waits at a barrier. More only get in each other's way. */
 #define MAX_QUEUES 2
 
+/** A view that was stale once has long been valid by the second attempt. */
+#define MAX_ATTEMPTS 3
+
 static av_cold int create_device_buffer(QualityVkDevice *device, FFVkBuffer *buffer, size_t size)
 {
     return ff_vk_create_buf(&device->vk, buffer, size, NULL, NULL,
@@ -255,6 +258,20 @@ av_cold int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *
     return ret;
 }
 
+static int attempt(QualityVkRunner *runner, QualityVkSlot *slot)
+{
+    FFVulkanContext *s = &runner->device->vk;
+    int ret;
+
+    if ((ret = ff_vk_exec_start(s, slot->exec)) < 0 ||
+        (ret = ff_quality_vk_record_pair(runner, slot, slot->pictures)) < 0)
+        return ret;
+
+    slot->nb_attempts++;
+    ((QualityVkResult *)slot->host_result.mapped_mem)->complete = 0;
+    return ff_vk_exec_submit(s, slot->exec);
+}
+
 int ff_quality_vk_runner_submit(QualityVkRunner *runner, int slot_index,
                                 const QualityPicture pictures[QUALITY_NB_INPUTS])
 {
@@ -262,20 +279,38 @@ int ff_quality_vk_runner_submit(QualityVkRunner *runner, int slot_index,
     QualityVkSlot *slot     = &runner->slots[slot_index];
     int ret                 = 0;
 
+    slot->nb_attempts = 0;
+    slot->mark = runner->last_mark = runner->last_mark % QUALITY_VK_NB_MARKS + 1;
     for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++) {
         const AVFrame *frame = pictures[input].frame;
 
-        ret = ff_quality_vk_check_frame(device, frame);
+        slot->pictures[input] = pictures[input];
+        ret                   = ff_quality_vk_check_frame(device, frame);
         for (int plane = 0; plane < runner->setup->nb_planes && ret >= 0; plane++)
             ret = ff_quality_vk_view_plane(device, &slot->frame_views[input][plane], frame,
-                                           &runner->setup->inputs[input], plane);
+                                           &runner->setup->inputs[input], plane, slot->mark);
     }
-    if (ret < 0 || (ret = ff_vk_exec_start(&device->vk, slot->exec)) < 0 ||
-        (ret = ff_quality_vk_record_pair(runner, slot, pictures)) < 0)
-        return ret;
+    return ret < 0 ? ret : attempt(runner, slot);
+}
 
-    ((QualityVkResult *)slot->host_result.mapped_mem)->complete = 0;
-    return ff_vk_exec_submit(&device->vk, slot->exec);
+/**
+ * On a GPU that other processes keep busy, NVIDIA's driver 580 now and then starts a submission
+ * before a new view has reached the device, and the first passes read black.
+ */
+static int repeat_for_stale_view(QualityVkRunner *runner, QualityVkSlot *slot)
+{
+    const QualityVkDevice *device = runner->device;
+
+    if (slot->nb_attempts == MAX_ATTEMPTS) {
+        av_log(device->filter, AV_LOG_ERROR,
+               "%s keeps reading frames through stale image views. Update the driver, or use the "
+               "quality filter.\n",
+               device->name);
+        return AVERROR_EXTERNAL;
+    }
+    av_log(device->filter, AV_LOG_VERBOSE,
+           "The driver used a stale image view; scoring the pair again\n");
+    return attempt(runner, slot);
 }
 
 int ff_quality_vk_runner_collect(QualityVkRunner *runner, int slot_index, int wait,
@@ -283,8 +318,11 @@ int ff_quality_vk_runner_collect(QualityVkRunner *runner, int slot_index, int wa
 {
     QualityVkSlot *slot           = &runner->slots[slot_index];
     const QualityVkResult *result = (const QualityVkResult *)slot->host_result.mapped_mem;
-    const int ret                 = finish(runner->device, slot->exec, wait);
+    int ret;
 
+    while ((ret = finish(runner->device, slot->exec, wait)) >= 0 && result->stale_view)
+        if ((ret = repeat_for_stale_view(runner, slot)) < 0)
+            break;
     if (ret < 0)
         return ret;
     free_frame_views(runner->device, slot);

@@ -32,6 +32,7 @@
 
 /** What the device returns for a pair. */
 typedef struct QualityVkResult {
+    uint64_t stale_view; ///< nonzero if a pass read through a view with the wrong mark
     QualitySums sums;
     uint64_t complete; ///< 1 only if the device wrote this
 } QualityVkResult;
@@ -44,6 +45,9 @@ typedef struct QualityVkSlot {
     FFVkBuffer scratch;
     FFVkBuffer result;      ///< a QualityVkResult, which the passes add to
     FFVkBuffer host_result; ///< its copy, mapped
+    QualityPicture pictures[QUALITY_NB_INPUTS];
+    int nb_attempts;
+    unsigned mark; ///< of the views of those frames
     VkImageView frame_views[QUALITY_NB_INPUTS][QUALITY_MAX_PLANES];
     QualityVkImage resampled[QUALITY_NB_INPUTS][QUALITY_MAX_PLANES];
     VkDescriptorPool descriptors;
@@ -56,6 +60,7 @@ typedef struct QualityVkRunner {
     const QualitySetup *setup;
     QualityPlan plan;
     FFVkExecPool exec_pool;
+    unsigned last_mark;
     QualityVkSlot slots[QUALITY_MAX_SLOTS];
 } QualityVkRunner;
 

@@ -42,6 +42,7 @@ Q_STRUCT(QualityVkSource)
     int left, top;
     uint32_t shift;
     uint32_t max_value;
+    uint32_t mark; ///< of the view: its constant green plus twice its constant blue
 };
 
 Q_STRUCT(QualityVkPushConstants)
