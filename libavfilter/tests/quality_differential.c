@@ -356,6 +356,8 @@ int main(int argc, char **argv)
     RigDevice device;
     int wanted, count = 0, failures = 0;
 
+    /* A run that is killed keeps what it has found. */
+    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
     av_log_set_level(AV_LOG_ERROR);
     if (rig_device_open(&device, argc > 1 ? argv[1] : "cpu") < 0) {
         printf("cannot open the device\n");
@@ -368,11 +370,11 @@ int main(int argc, char **argv)
     wanted = formats.count ? argument(argc, argv, 2, formats.count) : 0;
     for (; count < wanted && av_gettime_relative() < deadline; count++)
         failures += !check_case(first + count, &device, &formats, max_side);
+    if (argc > 1)
+        printf("%d cases in %d formats, %d failed\n", count, formats.count, failures);
+
     for (int format = 0; format < AV_PIX_FMT_NB; format++)
         av_buffer_unref(&common_pools[format]);
     rig_device_close(&device);
-
-    if (argc > 1)
-        printf("%d cases in %d formats, %d failed\n", count, formats.count, failures);
     return failures || !count;
 }

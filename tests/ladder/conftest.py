@@ -2,8 +2,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-import clips
 import harness
+import ladder_clips as clips
 import pytest
 
 from quality_ladder import cli, tools

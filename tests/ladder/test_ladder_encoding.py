@@ -7,8 +7,8 @@ import subprocess
 import sys
 import time
 
-import clips
 import harness
+import ladder_clips as clips
 import pytest
 
 from quality_ladder.console import LadderError

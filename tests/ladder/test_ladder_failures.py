@@ -3,7 +3,7 @@
 import fcntl
 import random
 
-import clips
+import ladder_clips as clips
 import pytest
 
 

@@ -7,8 +7,8 @@ import shutil
 import sys
 from xml.etree import ElementTree
 
-import clips
 import harness
+import ladder_clips as clips
 import pytest
 
 
