@@ -16,7 +16,7 @@ dependencies:
   - python=3.12
   - shaderc
   # FFmpeg's libraries
-  - dav1d=1.2.1 # later packages come without headers
+  - dav1d-dev=1.5
   - ffnvcodec-headers=13.0
   - libvulkan-headers
   - libvulkan-loader
