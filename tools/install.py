@@ -30,7 +30,8 @@ exec {python} -m quality_ladder "$@"
 def copy_conda_packages(names: list[str], target: Path) -> None:
     records = (json.loads(path.read_text()) for path in TOOLCHAIN.glob("conda-meta/*.json"))
     installed = {record["name"]: record for record in records}
-    pending = list(names)
+    # A library with a package of headers is reached through that one.
+    pending = [*names, *(f"{name}-dev" for name in names)]
     while pending:
         # What is not there is copied already, or stands for the system, as __glibc does.
         if record := installed.pop(pending.pop(), None):
