@@ -34,7 +34,8 @@
 
 #define CHECK_CU(x) FF_CUDA_CHECK_DL(s->ctx, s->cu, x)
 
-#define NB_SLOTS QUALITY_MAX_SLOTS
+/** Few, because NVDEC may have only a few frames to spare. */
+#define NB_SLOTS 4
 
 typedef struct Source {
     AVBufferRef *device_ref;

@@ -44,7 +44,7 @@ static av_cold int init_scorer(QualityScorer *scorer, AVFilterContext *ctx,
     if ((ret = ff_quality_vk_device_init(&s->device, ctx, pictures[QUALITY_DISTORTED].frame)) < 0 ||
         (ret = ff_quality_vk_pipelines_init(&s->device, &s->pipelines)) < 0 ||
         (ret = ff_quality_vk_runner_init(&s->runner, &s->device, &s->pipelines, setup,
-                                         QUALITY_MAX_SLOTS)) < 0)
+                                         QUALITY_VK_SLOTS)) < 0)
         return ret;
 
     start = av_gettime_relative();
@@ -77,7 +77,7 @@ static av_cold void uninit_scorer(QualityScorer *scorer)
 static const QualityBackend vulkan_backend = {
     .name        = "vulkan",
     .hw_format   = AV_PIX_FMT_VULKAN,
-    .nb_slots    = QUALITY_MAX_SLOTS,
+    .nb_slots    = QUALITY_VK_SLOTS,
     .scorer_size = sizeof(VulkanScorer),
     .init        = init_scorer,
     .submit      = submit,

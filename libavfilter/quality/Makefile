@@ -38,8 +38,8 @@ libavfilter/tests/quality_cpu$(EXESUF): $(FF_DEP_LIBS)
 QUALITY_CUDA_OBJS = vf_quality_cuda.o quality/cuda_api.o quality/cuda_graph.o
 
 # The Vulkan back end
-QUALITY_VULKAN_OBJS = vf_quality_vulkan.o quality/vulkan/commands.o quality/vulkan/device.o \
-                      quality/vulkan/images.o quality/vulkan/pipelines.o                    \
+QUALITY_VULKAN_OBJS = vf_quality_vulkan.o quality/vulkan/commands.o quality/vulkan/device.o    \
+                      quality/vulkan/images.o quality/vulkan/lane.o quality/vulkan/pipelines.o \
                       quality/vulkan/runner.o quality/vulkan/self_test.o vulkan.o
 
 # file.variant, as in QUALITY_KERNELS of plan.h

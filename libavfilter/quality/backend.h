@@ -30,8 +30,7 @@
 #include "picture.h"
 #include "setup.h"
 
-/** Few, because a decoder may have only a few frames to spare. */
-#define QUALITY_MAX_SLOTS 4
+#define QUALITY_MAX_SLOTS 8
 
 /** A back end's state for one setup. A filter may have several at once. */
 typedef struct QualityScorer QualityScorer;

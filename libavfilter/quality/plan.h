@@ -91,7 +91,7 @@ typedef struct QualityPlan {
     QualityPass passes[QUALITY_MAX_PASSES]; ///< in an order in which they may run
     int nb_passes;
     int strip_threads;
-    size_t scratch_words; ///< for each pair in flight; it needs no clearing
+    size_t scratch_words; ///< for each pair that is running; it needs no clearing
     uint32_t *tables;     ///< read-only, for all pairs
     size_t table_words;
 } QualityPlan;

@@ -23,6 +23,8 @@
 
 #define SHADER_ACCESS (VK_ACCESS_2_SHADER_READ_BIT | VK_ACCESS_2_SHADER_WRITE_BIT)
 
+/* Together these also order a pair's use of a lane after that of the pair before it. */
+
 static const VkMemoryBarrier2 upload_to_shader = {
     .sType         = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
     .srcStageMask  = VK_PIPELINE_STAGE_2_TRANSFER_BIT,
@@ -47,12 +49,12 @@ static const VkMemoryBarrier2 shader_to_copy = {
     .dstAccessMask = VK_ACCESS_2_TRANSFER_READ_BIT,
 };
 
-static const VkMemoryBarrier2 copy_to_host = {
+static const VkMemoryBarrier2 copy_to_host_and_upload = {
     .sType         = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
     .srcStageMask  = VK_PIPELINE_STAGE_2_TRANSFER_BIT,
     .srcAccessMask = VK_ACCESS_2_TRANSFER_WRITE_BIT,
-    .dstStageMask  = VK_PIPELINE_STAGE_2_HOST_BIT,
-    .dstAccessMask = VK_ACCESS_2_HOST_READ_BIT,
+    .dstStageMask  = VK_PIPELINE_STAGE_2_HOST_BIT | VK_PIPELINE_STAGE_2_TRANSFER_BIT,
+    .dstAccessMask = VK_ACCESS_2_HOST_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT,
 };
 
 static void record_barriers(const FFVulkanFunctions *vk, VkCommandBuffer commands,
@@ -74,12 +76,12 @@ static av_cold void record_tables(const QualityVkRunner *runner, QualityVkSlot *
 {
     const FFVulkanFunctions *vk = &runner->device->vk.vkfn;
     const uint8_t *data         = (const uint8_t *)runner->plan.tables;
-    const size_t size           = slot->tables.size;
+    const size_t size           = slot->lane->tables.size;
 
     for (size_t done = 0; done < size; done += MAX_UPDATE_SIZE)
-        vk->CmdUpdateBuffer(slot->exec->buf, slot->tables.buf, done,
+        vk->CmdUpdateBuffer(slot->exec->buf, slot->lane->tables.buf, done,
                             FFMIN(size - done, MAX_UPDATE_SIZE), data + done);
-    slot->has_tables = 1;
+    slot->lane->has_tables = 1;
 }
 
 /** Clears the sums, waits for the frames, and brings all images to the layout of the passes. */
@@ -114,12 +116,12 @@ static int record_start(const QualityVkRunner *runner, QualityVkSlot *slot,
         for (int plane = 0; plane < runner->setup->nb_planes; plane++)
             if (runner->setup->resamplers[input][plane])
                 barriers[nb_barriers++] =
-                    ff_quality_vk_image_discard(&slot->resampled[input][plane]);
+                    ff_quality_vk_image_discard(&slot->lane->resampled[input][plane]);
     }
 
-    if (!slot->has_tables)
+    if (!slot->lane->has_tables)
         record_tables(runner, slot);
-    s->vkfn.CmdUpdateBuffer(slot->exec->buf, slot->result.buf, 0, sizeof(cleared), &cleared);
+    s->vkfn.CmdUpdateBuffer(slot->exec->buf, slot->lane->result.buf, 0, sizeof(cleared), &cleared);
     record_barriers(&s->vkfn, slot->exec->buf, &upload_to_shader, barriers, nb_barriers);
     return 0;
 }
@@ -134,7 +136,7 @@ static VkImageView find_source(const QualitySetup *setup, const QualityVkSlot *s
 
     if (pass->resamples < 0 && setup->resamplers[input][pass->plane]) {
         *source = (QualityVkSource){ .max_value = UINT32_MAX };
-        return slot->resampled[input][pass->plane].view;
+        return slot->lane->resampled[input][pass->plane].view;
     }
     *source = (QualityVkSource){
         .left      = pictures[input].left[pass->plane],
@@ -154,7 +156,7 @@ static void record_pass(const QualityVkRunner *runner, const QualityVkSlot *slot
     VkPipelineLayout layout          = runner->pipelines->layout;
     VkCommandBuffer commands         = slot->exec->buf;
     QualityVkPushConstants constants = { .kernel_args = pass->args,
-                                         .tables      = slot->tables.address };
+                                         .tables      = slot->lane->tables.address };
 
     if (pass->plane != QUALITY_NO_PLANE) {
         VkDescriptorImageInfo images[QUALITY_NB_INPUTS];
@@ -183,9 +185,12 @@ int ff_quality_vk_record_pair(const QualityVkRunner *runner, QualityVkSlot *slot
 {
     const FFVulkanFunctions *vk = &runner->device->vk.vkfn;
     const QualityPlan *plan     = &runner->plan;
-    const VkBufferCopy result   = { .size = sizeof(QualityVkResult) };
-    VkCommandBuffer commands    = slot->exec->buf;
-    const int ret               = record_start(runner, slot, pictures);
+    const VkBufferCopy result   = {
+        .dstOffset = (slot - runner->slots) * sizeof(QualityVkResult),
+        .size      = sizeof(QualityVkResult),
+    };
+    VkCommandBuffer commands = slot->exec->buf;
+    const int ret            = record_start(runner, slot, pictures);
 
     if (ret < 0)
         return ret;
@@ -203,7 +208,7 @@ int ff_quality_vk_record_pair(const QualityVkRunner *runner, QualityVkSlot *slot
     }
 
     record_barriers(vk, commands, &shader_to_copy, NULL, 0);
-    vk->CmdCopyBuffer(commands, slot->result.buf, slot->host_result.buf, 1, &result);
-    record_barriers(vk, commands, &copy_to_host, NULL, 0);
+    vk->CmdCopyBuffer(commands, slot->lane->result.buf, runner->results.buf, 1, &result);
+    record_barriers(vk, commands, &copy_to_host_and_upload, NULL, 0);
     return 0;
 }

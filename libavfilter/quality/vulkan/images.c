@@ -147,6 +147,7 @@ VkImageMemoryBarrier2 ff_quality_vk_image_discard(const QualityVkImage *image)
 {
     return (VkImageMemoryBarrier2){
         .sType               = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
+        .srcStageMask        = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
         .dstStageMask        = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
         .dstAccessMask       = VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT,
         .oldLayout           = VK_IMAGE_LAYOUT_UNDEFINED,

@@ -54,7 +54,7 @@ int ff_quality_vk_image_init(QualityVkDevice *device, QualityVkImage *image, int
 /** Accepts a zeroed image. */
 void ff_quality_vk_image_uninit(QualityVkDevice *device, QualityVkImage *image);
 
-/** The barrier that discards an image's contents and readies it for a shader to write. */
+/** The barrier that discards an image's contents once shaders are done with them, for another to write. */
 VkImageMemoryBarrier2 ff_quality_vk_image_discard(const QualityVkImage *image);
 
 #endif /* AVFILTER_QUALITY_VULKAN_IMAGES_H */

@@ -16,93 +16,22 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include <assert.h>
+
 #include "commands.h"
 #include "runner.h"
-
-/** With two, each works while the other waits at a barrier. More only get in each other's way. */
-#define MAX_QUEUES 2
 
 /** A view that was stale once has long been valid by the second attempt. */
 #define MAX_ATTEMPTS 3
 
-static av_cold int create_device_buffer(QualityVkDevice *device, FFVkBuffer *buffer, size_t size)
-{
-    return ff_vk_create_buf(&device->vk, buffer, size, NULL, NULL,
-                            VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
-                                VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-                            VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
-}
-
-/** An area of the scratch memory ends where the next begins. */
-static av_cold VkDescriptorBufferInfo scratch_area(const QualityPlan *plan,
-                                                   const QualityVkSlot *slot, size_t start)
-{
-    size_t end = plan->scratch_words;
-
-    for (int i = 0; i < plan->nb_passes; i++) {
-        const size_t target = plan->passes[i].args.target;
-
-        if (target > start)
-            end = FFMIN(end, target);
-    }
-    return (VkDescriptorBufferInfo){
-        .buffer = slot->scratch.buf,
-        .offset = start * sizeof(uint32_t),
-        .range  = (end - start) * sizeof(uint32_t),
-    };
-}
-
-static av_cold int check_scratch_areas(const QualityVkRunner *runner)
-{
-    const QualityVkDevice *device = runner->device;
-
-    for (int i = 0; i < runner->plan.nb_passes; i++) {
-        const size_t size =
-            scratch_area(&runner->plan, runner->slots, runner->plan.passes[i].args.target).range;
-
-        if (size > device->vk.props.properties.limits.maxStorageBufferRange) {
-            av_log(device->filter, AV_LOG_ERROR,
-                   "%s lacks a maxStorageBufferRange of %zu, which pictures of this size need.\n",
-                   device->name, size);
-            return AVERROR(ENOSYS);
-        }
-    }
-    return 0;
-}
-
-/** Writes the descriptors of a pass that are the same for every pair. */
-static av_cold void write_fixed_descriptors(const QualityVkRunner *runner,
-                                            const QualityVkSlot *slot, int index)
-{
-    const QualityVkDevice *device = runner->device;
-    const QualityPass *pass       = &runner->plan.passes[index];
-    VkDescriptorSet set           = slot->sets[index];
-
-    const VkDescriptorImageInfo sampler = { .sampler = runner->pipelines->sampler };
-    const VkDescriptorBufferInfo source = scratch_area(&runner->plan, slot, pass->args.source);
-    const VkDescriptorBufferInfo target = scratch_area(&runner->plan, slot, pass->args.target);
-    const VkDescriptorBufferInfo sums   = { .buffer = slot->result.buf, .range = VK_WHOLE_SIZE };
-
-    ff_quality_vk_bind(device, set, QUALITY_VK_BINDING_SAMPLER, &sampler, NULL);
-    ff_quality_vk_bind(device, set, QUALITY_VK_BINDING_SOURCE, NULL, &source);
-    ff_quality_vk_bind(device, set, QUALITY_VK_BINDING_TARGET, NULL, &target);
-    ff_quality_vk_bind(device, set, QUALITY_VK_BINDING_SUMS, NULL, &sums);
-    if (pass->resamples >= 0) {
-        const VkDescriptorImageInfo resampled = {
-            .imageView   = slot->resampled[pass->resamples][pass->plane].view,
-            .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
-        };
-
-        ff_quality_vk_bind(device, set, QUALITY_VK_BINDING_RESAMPLED, &resampled, NULL);
-    }
-}
+static_assert(QUALITY_VK_SLOTS <= QUALITY_MAX_SLOTS, "the ring is too small");
 
 static av_cold int create_descriptors(const QualityVkRunner *runner, QualityVkSlot *slot)
 {
-    const FFVulkanFunctions *vk        = &runner->device->vk.vkfn;
-    const AVVulkanDeviceContext *hwctx = runner->device->vk.hwctx;
-    const int nb_sets                  = runner->plan.nb_passes;
+    const FFVulkanFunctions *vk         = &runner->device->vk.vkfn;
+    const AVVulkanDeviceContext *hwctx  = runner->device->vk.hwctx;
+    const int nb_sets                   = runner->plan.nb_passes;
+    const VkDescriptorImageInfo sampler = { .sampler = runner->pipelines->sampler };
     VkDescriptorPoolSize sizes[QUALITY_VK_NB_BINDINGS];
 
     const VkDescriptorPoolCreateInfo pool_info = {
@@ -127,40 +56,50 @@ static av_cold int create_descriptors(const QualityVkRunner *runner, QualityVkSl
 
     for (int i = 0; i < nb_sets && result == VK_SUCCESS; i++) {
         result = vk->AllocateDescriptorSets(hwctx->act_dev, &set_info, &slot->sets[i]);
-        if (result == VK_SUCCESS)
-            write_fixed_descriptors(runner, slot, i);
+        if (result != VK_SUCCESS)
+            break;
+        ff_quality_vk_bind(runner->device, slot->sets[i], QUALITY_VK_BINDING_SAMPLER, &sampler,
+                           NULL);
+        ff_quality_vk_lane_bind(runner->device, slot->lane, &runner->plan, &runner->plan.passes[i],
+                                slot->sets[i]);
     }
     return ff_quality_vk_check(runner->device, result, "create descriptors");
 }
 
-static av_cold int init_slot(const QualityVkRunner *runner, QualityVkSlot *slot)
+static av_cold int create_results(QualityVkRunner *runner, int nb_slots)
 {
-    QualityVkDevice *device   = runner->device;
-    const QualitySetup *setup = runner->setup;
-    const size_t scratch_size = runner->plan.scratch_words * sizeof(uint32_t);
-    const size_t tables_size  = runner->plan.table_words * sizeof(uint32_t);
+    FFVulkanContext *s  = &runner->device->vk;
+    FFVkBuffer *results = &runner->results;
+    const int ret = ff_vk_create_buf(s, results, nb_slots * sizeof(QualityVkResult), NULL, NULL,
+                                     VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+                                     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                         VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+
+    return ret < 0 ? ret : ff_vk_map_buffers(s, &results, NULL, 1, 0);
+}
+
+static av_cold int init_slots(QualityVkRunner *runner, int nb_slots)
+{
+    QualityVkDevice *device          = runner->device;
+    AVVulkanDeviceQueueFamily queues = *device->queues;
     int ret;
 
-    if ((ret = create_device_buffer(device, &slot->tables, tables_size)) < 0 ||
-        (ret = create_device_buffer(device, &slot->scratch, scratch_size)) < 0 ||
-        (ret = create_device_buffer(device, &slot->result, sizeof(QualityVkResult))) < 0)
-        return ret;
+    queues.num = FFMIN3(queues.num, QUALITY_VK_MAX_QUEUES, nb_slots);
+    ret = ff_vk_exec_pool_init(&device->vk, &queues, &runner->exec_pool, nb_slots, 0, 0, 0, NULL);
+    if (ret >= 0)
+        ret = create_results(runner, nb_slots);
+    for (int i = 0; i < queues.num && ret >= 0; i++)
+        ret = ff_quality_vk_lane_init(device, &runner->lanes[i], runner->setup, &runner->plan);
 
-    ret = ff_vk_create_buf(&device->vk, &slot->host_result, sizeof(QualityVkResult), NULL, NULL,
-                           VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-                           VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
-                               VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
-    if (ret < 0 || (ret = ff_vk_map_buffers(&device->vk, &(FFVkBuffer *){ &slot->host_result },
-                                            NULL, 1, 0)) < 0)
-        return ret;
+    for (int i = 0; i < nb_slots && ret >= 0; i++) {
+        QualityVkSlot *slot = &runner->slots[i];
 
-    for (int input = 0; input < QUALITY_NB_INPUTS; input++)
-        for (int plane = 0; plane < setup->nb_planes; plane++)
-            if (ret >= 0 && setup->resamplers[input][plane])
-                ret = ff_quality_vk_image_init(device, &slot->resampled[input][plane],
-                                               setup->width[plane], setup->height[plane],
-                                               setup->depth);
-    return ret < 0 ? ret : create_descriptors(runner, slot);
+        slot->exec   = &runner->exec_pool.contexts[i];
+        slot->lane   = &runner->lanes[slot->exec->qi];
+        slot->result = (QualityVkResult *)runner->results.mapped_mem + i;
+        ret          = create_descriptors(runner, slot);
+    }
+    return ret;
 }
 
 static void free_frame_views(QualityVkDevice *device, QualityVkSlot *slot)
@@ -176,13 +115,6 @@ static av_cold void uninit_slot(QualityVkDevice *device, QualityVkSlot *slot)
 
     s->vkfn.DestroyDescriptorPool(s->hwctx->act_dev, slot->descriptors, s->hwctx->alloc);
     free_frame_views(device, slot);
-    for (int input = 0; input < QUALITY_NB_INPUTS; input++)
-        for (int plane = 0; plane < QUALITY_MAX_PLANES; plane++)
-            ff_quality_vk_image_uninit(device, &slot->resampled[input][plane]);
-    ff_vk_free_buf(s, &slot->tables);
-    ff_vk_free_buf(s, &slot->scratch);
-    ff_vk_free_buf(s, &slot->result);
-    ff_vk_free_buf(s, &slot->host_result);
 }
 
 /** Unlike ff_vk_exec_wait(), this can poll, and it reports a lost device. */
@@ -235,7 +167,6 @@ av_cold int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *
                                       QualityVkPipelines *pipelines, const QualitySetup *setup,
                                       int nb_slots)
 {
-    AVVulkanDeviceQueueFamily queues = *device->queues;
     int ret;
 
     runner->device    = device;
@@ -244,18 +175,10 @@ av_cold int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *
 
     /* Narrow strips, because more of them fit the shared memory that drivers grant. */
     if ((ret = ff_quality_plan_init(&runner->plan, setup, QUALITY_GROUP)) < 0 ||
-        (ret = check_scratch_areas(runner)) < 0 ||
         (ret = ff_quality_vk_pipelines_add(device, pipelines, &runner->plan)) < 0)
         return ret;
     spread_stages(&runner->plan);
-
-    queues.num = FFMIN(queues.num, MAX_QUEUES);
-    ret = ff_vk_exec_pool_init(&device->vk, &queues, &runner->exec_pool, nb_slots, 0, 0, 0, NULL);
-    for (int i = 0; i < nb_slots && ret >= 0; i++) {
-        runner->slots[i].exec = &runner->exec_pool.contexts[i];
-        ret                   = init_slot(runner, &runner->slots[i]);
-    }
-    return ret;
+    return init_slots(runner, nb_slots);
 }
 
 static int attempt(QualityVkRunner *runner, QualityVkSlot *slot)
@@ -268,7 +191,7 @@ static int attempt(QualityVkRunner *runner, QualityVkSlot *slot)
         return ret;
 
     slot->nb_attempts++;
-    ((QualityVkResult *)slot->host_result.mapped_mem)->complete = 0;
+    slot->result->complete = 0;
     return ff_vk_exec_submit(s, slot->exec);
 }
 
@@ -317,7 +240,7 @@ int ff_quality_vk_runner_collect(QualityVkRunner *runner, int slot_index, int wa
                                  QualitySums *sums)
 {
     QualityVkSlot *slot           = &runner->slots[slot_index];
-    const QualityVkResult *result = (const QualityVkResult *)slot->host_result.mapped_mem;
+    const QualityVkResult *result = slot->result;
     int ret;
 
     while ((ret = finish(runner->device, slot->exec, wait)) >= 0 && result->stale_view)
@@ -341,7 +264,10 @@ av_cold void ff_quality_vk_runner_uninit(QualityVkRunner *runner)
 
     /* This waits for the work in flight. */
     ff_vk_exec_pool_free(&runner->device->vk, &runner->exec_pool);
-    for (int i = 0; i < QUALITY_MAX_SLOTS; i++)
+    for (int i = 0; i < QUALITY_VK_SLOTS; i++)
         uninit_slot(runner->device, &runner->slots[i]);
+    for (int i = 0; i < QUALITY_VK_MAX_QUEUES; i++)
+        ff_quality_vk_lane_uninit(runner->device, &runner->lanes[i]);
+    ff_vk_free_buf(&runner->device->vk, &runner->results);
     ff_quality_plan_uninit(&runner->plan);
 }

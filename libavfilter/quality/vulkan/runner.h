@@ -27,29 +27,22 @@
 
 #include "libavfilter/quality/backend.h"
 
-#include "images.h"
-#include "pipelines.h"
+#include "lane.h"
 
-/** What the device returns for a pair. */
-typedef struct QualityVkResult {
-    uint64_t stale_view; ///< nonzero if a pass read through a view with the wrong mark
-    QualitySums sums;
-    uint64_t complete; ///< 1 only if the device wrote this
-} QualityVkResult;
+/** While some wait at a barrier between scales, the others keep the device full. */
+#define QUALITY_VK_MAX_QUEUES 4
+/** Two for each queue, so that none runs dry while the host records. */
+#define QUALITY_VK_SLOTS (2 * QUALITY_VK_MAX_QUEUES)
 
 /** All that one pair in flight needs for itself. */
 typedef struct QualityVkSlot {
     FFVkExecContext *exec;
-    FFVkBuffer tables; ///< its own copy, so that no queue waits for another's upload
-    int has_tables;
-    FFVkBuffer scratch;
-    FFVkBuffer result;      ///< a QualityVkResult, which the passes add to
-    FFVkBuffer host_result; ///< its copy, mapped
+    QualityVkLane *lane;
+    QualityVkResult *result; ///< its place in the runner's results
     QualityPicture pictures[QUALITY_NB_INPUTS];
     int nb_attempts;
     unsigned mark; ///< of the views of those frames
     VkImageView frame_views[QUALITY_NB_INPUTS][QUALITY_MAX_PLANES];
-    QualityVkImage resampled[QUALITY_NB_INPUTS][QUALITY_MAX_PLANES];
     VkDescriptorPool descriptors;
     VkDescriptorSet sets[QUALITY_MAX_PASSES];
 } QualityVkSlot;
@@ -61,7 +54,9 @@ typedef struct QualityVkRunner {
     QualityPlan plan;
     FFVkExecPool exec_pool;
     unsigned last_mark;
-    QualityVkSlot slots[QUALITY_MAX_SLOTS];
+    FFVkBuffer results; ///< mapped; a QualityVkResult for each slot
+    QualityVkLane lanes[QUALITY_VK_MAX_QUEUES];
+    QualityVkSlot slots[QUALITY_VK_SLOTS];
 } QualityVkRunner;
 
 /** Adds the plan's kernels to the pipelines. The device and the pipelines outlive the runner. */
