@@ -25,8 +25,8 @@
 #include "plan.h"
 
 /* Tall groups spread their fixed costs, but a pass needs enough of them to fill a large GPU. */
-#define MAX_STRIP_ROWS                64
-#define WANTED_THREADS(strip_threads) ((strip_threads) == QUALITY_WIDE_GROUP ? 32768 : 65536)
+#define MAX_STRIP_ROWS 64
+#define WANTED_THREADS 32768
 
 /** Whole cache lines, at offsets that every Vulkan device can bind. */
 #define ALIGN_WORDS 64
@@ -62,7 +62,7 @@ av_cold void ff_quality_plan_tiles(QualityPass *pass, int columns, int rows)
 av_cold void ff_quality_plan_strips(const QualityPlan *plan, QualityPass *pass, int width,
                                     int height)
 {
-    const int rows = FFALIGN(width * height / WANTED_THREADS(plan->strip_threads), QUALITY_STEP);
+    const int rows = FFALIGN(width * height / WANTED_THREADS, QUALITY_STEP);
 
     pass->threads     = plan->strip_threads;
     pass->args.width  = width;
