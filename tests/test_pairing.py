@@ -9,6 +9,8 @@ import harness
 import pytest
 from clips import NTSC, convert, encode, in_step, pair, reference, score
 
+HOARD_KILOBYTES = 500 * 640 * 360 * 3 // 2 // 1024
+
 
 def frames_passed(run):
     return int(re.findall(r"frame= *(\d+)", run.result.stderr)[-1])
@@ -314,5 +316,25 @@ def test_an_input_far_ahead_is_not_hoarded(graph):
         filled = graph.format(last=frames - 1)
         return peak_kilobytes(*long, *short, *long, "-lavfi", filled)
 
-    hoard = 500 * 640 * 360 * 3 // 2 // 1024
-    assert peak(600) - peak(100) < hoard / 4
+    assert peak(600) - peak(100) < HOARD_KILOBYTES / 4
+
+
+def test_a_sparse_stream_does_not_draw_its_file_ahead():
+    def peak(frames):
+        late = f"color=s=640x360:r=1:d={20 * frames},negate"
+        both = f"color=s=640x360:r=1:d={frames},negate[out0];color=r=1:d=1[out1]"
+        graph = f"[0]trim=start_frame={20 * frames - 1}[d];[d][1:0]quality=psnr;[1:1]nullsink"
+        return peak_kilobytes(*harness.lavfi(late), *harness.lavfi(both), "-lavfi", graph)
+
+    assert peak(600) - peak(100) < HOARD_KILOBYTES / 4
+
+
+def test_the_reference_is_decoded_while_the_distorted_input_is_awaited():
+    piped = ["-nofind_stream_info", "-f", "rawvideo", "-s", "64x64", "-i", "-"]
+    inputs = [*piped, *harness.lavfi("color=s=64x64:d=1")]
+    command = [harness.FFMPEG, "-debug_ts", *inputs, "-lavfi", "quality=psnr", "-f", "null", "-"]
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(["timeout", "-sKILL", "60", *command], text=True, **pipes) as process:
+        assert any(re.search("vist#1:0.* decoder -> ", line) for line in process.stderr)
+        _, messages = process.communicate("x" * (25 * 64 * 64 * 3 // 2))
+    assert harness.parse_summary(messages)["frames"] == 25
