@@ -266,7 +266,6 @@ static av_cold void cuda_uninit(QualityScorer *s)
         ff_quality_cuda_program_uninit(&s->program);
         leave(s, 0);
     }
-    /* The plan is host memory, to be freed even if the context cannot be entered. */
     ff_quality_plan_uninit(&s->program.plan);
 
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {

@@ -35,12 +35,13 @@ libavfilter/tests/quality_%$(EXESUF): ELIBS = $(FF_EXTRALIBS)
 libavfilter/tests/quality_cpu$(EXESUF): $(FF_DEP_LIBS)
 
 # The CUDA back end
-QUALITY_CUDA_OBJS = vf_quality_cuda.o quality/cuda_api.o quality/cuda_graph.o
+QUALITY_CUDA_OBJS = vf_quality_cuda.o quality/cuda_api.o quality/cuda_graph.o quality/loader.o
 
 # The Vulkan back end
-QUALITY_VULKAN_OBJS = vf_quality_vulkan.o quality/vulkan/commands.o quality/vulkan/device.o    \
-                      quality/vulkan/images.o quality/vulkan/lane.o quality/vulkan/pipelines.o \
-                      quality/vulkan/runner.o quality/vulkan/self_test.o vulkan.o
+QUALITY_VULKAN_OBJS = vf_quality_vulkan.o quality/loader.o quality/vulkan/commands.o        \
+                      quality/vulkan/device.o quality/vulkan/images.o quality/vulkan/lane.o \
+                      quality/vulkan/pipelines.o quality/vulkan/runner.o                    \
+                      quality/vulkan/self_test.o vulkan.o
 
 # file.variant, as in QUALITY_KERNELS of plan.h
 QUALITY_KERNELS = psnr.u8 psnr.u16 psnr_hvs.u8 psnr_hvs.u16 psnr_hvs.wide \

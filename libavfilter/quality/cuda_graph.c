@@ -16,17 +16,10 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include "config.h"
-
 #include "libavutil/cuda_check.h"
-#include "libavutil/mem.h"
-#if CONFIG_SHADER_COMPRESSION
-#include "libavutil/zlib_utils.h"
-#endif
-
-#include "libavfilter/filters.h"
 
 #include "cuda_graph.h"
+#include "loader.h"
 
 #define CHECK_CU(x) FF_CUDA_CHECK_DL(program->ctx, program->cu, x)
 
@@ -43,14 +36,23 @@
 ALL_KERNELS(X)
 #undef X
 
-static const struct {
-    const char *name;
-    const unsigned char *ptx;
-    const unsigned int *size;
-} kernels[QUALITY_CUDA_NB_KERNELS] = {
-#define X(name) { "quality_" #name, ff_quality_##name##_ptx_data, &ff_quality_##name##_ptx_len },
+static const QualityKernelCode codes[QUALITY_CUDA_NB_KERNELS] = {
+#define X(name) { ff_quality_##name##_ptx_data, &ff_quality_##name##_ptx_len },
     ALL_KERNELS(X)
 #undef X
+};
+
+static const char *const names[QUALITY_CUDA_NB_KERNELS] = {
+#define X(name) "quality_" #name,
+    ALL_KERNELS(X)
+#undef X
+};
+
+static const QualityPass publish = {
+    .kernel   = PUBLISH_KERNEL,
+    .threads  = QUALITY_GROUP,
+    .groups_x = (NB_SUMS + QUALITY_GROUP - 1) / QUALITY_GROUP,
+    .groups_y = 1,
 };
 
 static av_cold int check_chip(const QualityCudaProgram *program, const AVCUDADeviceContext *device)
@@ -70,57 +72,39 @@ static av_cold int check_chip(const QualityCudaProgram *program, const AVCUDADev
 }
 
 /** Loads it as a library, since the driver compiles plain modules only one at a time. */
-static av_cold int load_kernel(QualityCudaProgram *program, int kernel)
+static av_cold int load_library(QualityCudaProgram *program, int kernel, const uint8_t *ptx)
 {
     CUlibrary *library = &program->libraries[kernel];
-    uint8_t *expanded  = NULL;
     CUmodule module;
-    int ret;
+    int ret = CHECK_CU(program->api.cuLibraryLoadData(library, ptx, NULL, NULL, 0, NULL, NULL, 0));
 
-#if CONFIG_SHADER_COMPRESSION
-    size_t size;
-
-    if ((ret = ff_zlib_expand(program->ctx, &expanded, &size, kernels[kernel].ptx,
-                              *kernels[kernel].size)) < 0)
-        return ret;
-#endif
-    ret = CHECK_CU(program->api.cuLibraryLoadData(
-        library, expanded ? expanded : kernels[kernel].ptx, NULL, NULL, 0, NULL, NULL, 0));
-    av_free(expanded);
     if (ret < 0 || (ret = CHECK_CU(program->api.cuLibraryGetModule(&module, *library))) < 0)
         return ret;
-    return CHECK_CU(program->cu->cuModuleGetFunction(&program->functions[kernel], module,
-                                                     kernels[kernel].name));
+    return CHECK_CU(
+        program->cu->cuModuleGetFunction(&program->functions[kernel], module, names[kernel]));
 }
 
-static av_cold int load_kernel_job(AVFilterContext *ctx, void *arg, int kernel, int nb_jobs)
+static av_cold int load_kernel(void *opaque, const QualityPass *pass, const uint8_t *ptx,
+                               av_unused size_t size)
 {
-    QualityCudaProgram *program = arg;
-    int used                    = kernel == PUBLISH_KERNEL;
+    QualityCudaProgram *program = opaque;
     CUcontext context;
     int ret;
 
-    for (int i = 0; i < program->plan.nb_passes; i++)
-        used |= program->plan.passes[i].kernel == kernel;
-    if (!used)
-        return 0;
     if ((ret = CHECK_CU(program->cu->cuCtxPushCurrent(program->device->cuda_ctx))) < 0)
         return ret;
-    ret = load_kernel(program, kernel);
+    ret = load_library(program, pass->kernel, ptx);
     CHECK_CU(program->cu->cuCtxPopCurrent(&context));
     return ret;
 }
 
-/** The driver compiles a kernel when it first meets it, so load only those in use, side by side. */
 static av_cold int load_kernels(QualityCudaProgram *program)
 {
-    int rets[QUALITY_CUDA_NB_KERNELS];
-    int ret =
-        ff_filter_execute(program->ctx, load_kernel_job, program, rets, QUALITY_CUDA_NB_KERNELS);
+    const QualityLoader loader = { .codes = codes, .load = load_kernel, .opaque = program };
+    const QualityPlan *plan    = &program->plan;
+    const int ret = ff_quality_load_kernels(program->ctx, &loader, plan->passes, plan->nb_passes);
 
-    for (int i = 0; i < QUALITY_CUDA_NB_KERNELS && ret >= 0; i++)
-        ret = rets[i];
-    return ret;
+    return ret < 0 ? ret : ff_quality_load_kernels(program->ctx, &loader, &publish, 1);
 }
 
 static av_cold int upload_tables(QualityCudaProgram *program, CUstream stream)
@@ -160,7 +144,6 @@ av_cold void ff_quality_cuda_program_uninit(QualityCudaProgram *program)
             CHECK_CU(program->api.cuLibraryUnload(program->libraries[i]));
     if (program->tables)
         CHECK_CU(program->cu->cuMemFree(program->tables));
-    ff_quality_plan_uninit(&program->plan);
 }
 
 av_cold int ff_quality_cuda_plane_alloc(QualityCudaPlane *plane, const QualityCudaProgram *program,
@@ -234,13 +217,7 @@ static av_cold int add_nodes(QualityCudaGraph *graph, const QualityCudaProgram *
 {
     const QualityPlan *plan           = &program->plan;
     const QualityCudaFrames no_frames = { 0 };
-    const QualityPass publish         = {
-        .kernel   = PUBLISH_KERNEL,
-        .threads  = QUALITY_GROUP,
-        .groups_x = (NB_SUMS + QUALITY_GROUP - 1) / QUALITY_GROUP,
-        .groups_y = 1,
-    };
-    const QualityCudaPass results = {
+    const QualityCudaPass results     = {
         .kernel_args.width = NB_SUMS,
         .target            = (uint8_t *)graph->results,
         .sums              = (int64_t *)graph->sums,

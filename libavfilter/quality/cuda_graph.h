@@ -68,6 +68,7 @@ typedef struct QualityCudaFrames {
 
 int ff_quality_cuda_program_init(QualityCudaProgram *program, AVFilterContext *ctx,
                                  const QualitySetup *setup, AVCUDADeviceContext *device);
+/** Leaves the plan, which can be freed without the context. */
 void ff_quality_cuda_program_uninit(QualityCudaProgram *program);
 
 /** The graph may be launched only on this stream. */

@@ -16,13 +16,7 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include "config.h"
-
-#if CONFIG_SHADER_COMPRESSION
-#include "libavutil/zlib_utils.h"
-#endif
-
-#include "libavfilter/filters.h"
+#include "libavfilter/quality/loader.h"
 
 #include "pipelines.h"
 
@@ -32,10 +26,7 @@
 QUALITY_KERNELS(X)
 #undef X
 
-static const struct {
-    const unsigned char *data;
-    const unsigned int *size;
-} shaders[QUALITY_NB_KERNELS] = {
+static const QualityKernelCode shaders[QUALITY_NB_KERNELS] = {
 #define X(name) { ff_quality_##name##_spv_data, &ff_quality_##name##_spv_len },
     QUALITY_KERNELS(X)
 #undef X
@@ -59,7 +50,6 @@ const VkDescriptorSetLayoutBinding ff_quality_vk_bindings[QUALITY_VK_NB_BINDINGS
 typedef struct Compilation {
     QualityVkDevice *device;
     QualityVkPipelines *pipelines;
-    uint32_t threads[QUALITY_NB_KERNELS]; ///< 0 for the kernels that are not wanted
 } Compilation;
 
 void ff_quality_vk_bind(const QualityVkDevice *device, VkDescriptorSet set, int binding,
@@ -112,8 +102,9 @@ av_cold int ff_quality_vk_pipelines_init(QualityVkDevice *device, QualityVkPipel
     return ff_quality_vk_check(device, result, "create the pipeline layout");
 }
 
-static av_cold int compile(const Compilation *c, int kernel, const uint8_t *code, size_t size)
+static av_cold int compile(void *opaque, const QualityPass *pass, const uint8_t *code, size_t size)
 {
+    const Compilation *c               = opaque;
     const FFVulkanFunctions *vk        = &c->device->vk.vkfn;
     const AVVulkanDeviceContext *hwctx = c->device->vk.hwctx;
 
@@ -124,13 +115,13 @@ static av_cold int compile(const Compilation *c, int kernel, const uint8_t *code
     };
     const VkSpecializationMapEntry threads = {
         .constantID = QUALITY_VK_CONSTANT_THREADS,
-        .size       = sizeof(c->threads[kernel]),
+        .size       = sizeof(pass->threads),
     };
     const VkSpecializationInfo constants = {
         .mapEntryCount = 1,
         .pMapEntries   = &threads,
         .dataSize      = threads.size,
-        .pData         = &c->threads[kernel],
+        .pData         = &pass->threads,
     };
     VkComputePipelineCreateInfo info = {
         .sType                     = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -140,54 +131,27 @@ static av_cold int compile(const Compilation *c, int kernel, const uint8_t *code
         .stage.pSpecializationInfo = &constants,
         .layout                    = c->pipelines->layout,
     };
-    VkResult result =
-        vk->CreateShaderModule(hwctx->act_dev, &module_info, hwctx->alloc, &info.stage.module);
+    VkPipeline *pipeline = &c->pipelines->of[pass->kernel];
+    VkResult result;
 
+    if (*pipeline)
+        return 0;
+    result = vk->CreateShaderModule(hwctx->act_dev, &module_info, hwctx->alloc, &info.stage.module);
     if (result == VK_SUCCESS) {
         result = vk->CreateComputePipelines(hwctx->act_dev, VK_NULL_HANDLE, 1, &info, hwctx->alloc,
-                                            &c->pipelines->of[kernel]);
+                                            pipeline);
         vk->DestroyShaderModule(hwctx->act_dev, info.stage.module, hwctx->alloc);
     }
     return ff_quality_vk_check(c->device, result, "compile a shader");
 }
 
-static av_cold int create_pipeline(AVFilterContext *ctx, void *arg, int kernel, int nb_kernels)
-{
-    const Compilation *c = arg;
-
-    if (!c->threads[kernel] || c->pipelines->of[kernel])
-        return 0;
-
-#if CONFIG_SHADER_COMPRESSION
-    uint8_t *code;
-    size_t size;
-    int ret = ff_zlib_expand(ctx, &code, &size, shaders[kernel].data, (int)*shaders[kernel].size);
-
-    if (ret < 0)
-        return ret;
-    ret = compile(c, kernel, code, size);
-    av_free(code);
-    return ret;
-#else
-    return compile(c, kernel, shaders[kernel].data, *shaders[kernel].size);
-#endif
-}
-
 av_cold int ff_quality_vk_pipelines_add(QualityVkDevice *device, QualityVkPipelines *pipelines,
                                         const QualityPlan *plan)
 {
-    Compilation c = { .device = device, .pipelines = pipelines };
-    int results[QUALITY_NB_KERNELS];
+    Compilation c              = { .device = device, .pipelines = pipelines };
+    const QualityLoader loader = { .codes = shaders, .load = compile, .opaque = &c };
 
-    for (int i = 0; i < plan->nb_passes; i++)
-        c.threads[plan->passes[i].kernel] = plan->passes[i].threads;
-
-    /* In parallel, because a driver with a cold cache is slow on each. */
-    ff_filter_execute(device->filter, create_pipeline, &c, results, QUALITY_NB_KERNELS);
-    for (int i = 0; i < QUALITY_NB_KERNELS; i++)
-        if (results[i] < 0)
-            return results[i];
-    return 0;
+    return ff_quality_load_kernels(device->filter, &loader, plan->passes, plan->nb_passes);
 }
 
 av_cold void ff_quality_vk_pipelines_uninit(QualityVkDevice *device, QualityVkPipelines *pipelines)
