@@ -18,8 +18,9 @@
 
 /**
  * @file
- * SSIM's reduction of both pictures by boxes, a thread for each box, into the
- * planes that ssim.cu reads.
+ * SSIM's reduction of both pictures by boxes, into the planes that ssim.cu reads.
+ * A group takes as many boxes of a row as it has threads for their columns: each
+ * thread adds up a column, so that neighbours load neighbouring samples.
  *
  * params: the side of a box, the bits of the scale of its sum, the source's width and height
  */
@@ -36,30 +37,48 @@
 #include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/ssim_math.h"
 
+/** Rows whose loads are in flight together; those past the box repeat its last. */
+#define BATCH 4
+
+SHARED uint32_t columns[2 * THREADS];
+
 KERNEL
 {
     const int factor   = args.params[0];
     const float scale  = Q_BITS_FLOAT(Q_CAST(uint32_t, args.params[1]));
-    const int x        = GROUP_X * THREADS + THREAD;
-    const int target   = args.target + GROUP_Y * args.width + x;
+    const int count    = THREADS / factor;
+    const int first    = GROUP_X * count;
+    const int top      = ssim_box_start(GROUP_Y, factor);
+    const int left     = ssim_box_start(first, factor);
+    const int column   = quality_mirror_repeat_edge(left + THREAD, args.params[2]);
     uint32_t reference = 0u, distorted = 0u;
 
-    if (x >= args.width)
-        return;
+    for (int i = 0; i < factor; i += BATCH) {
+        Q_UNROLL
+        for (int j = 0; j < BATCH; j++) {
+            const int row =
+                quality_mirror_repeat_edge(top + Q_MIN(i + j, factor - 1), args.params[3]);
+            const uint32_t x = load_sample(REFERENCE, column, row);
+            const uint32_t y = load_sample(DISTORTED, column, row);
 
-    for (int i = 0; i < factor; i++) {
-        const int row =
-            quality_mirror_repeat_edge(ssim_box_start(GROUP_Y, factor) + i, args.params[3]);
-
-        for (int j = 0; j < factor; j++) {
-            const int column =
-                quality_mirror_repeat_edge(ssim_box_start(x, factor) + j, args.params[2]);
-
-            reference += load_sample(REFERENCE, column, row);
-            distorted += load_sample(DISTORTED, column, row);
+            reference += i + j < factor ? x : 0u;
+            distorted += i + j < factor ? y : 0u;
         }
     }
-    store_scratch(target, Q_FLOAT_BITS(Q_CAST(float, reference) * scale));
-    store_scratch(target + args.width * args.height,
-                  Q_FLOAT_BITS(Q_CAST(float, distorted) * scale));
+    columns[THREAD]           = reference;
+    columns[THREADS + THREAD] = distorted;
+    sync_group();
+
+    if (THREAD < count && first + THREAD < args.width) {
+        const int target = args.target + GROUP_Y * args.width + first + THREAD;
+
+        reference = distorted = 0u;
+        for (int i = 0; i < factor; i++) {
+            reference += columns[THREAD * factor + i];
+            distorted += columns[THREADS + THREAD * factor + i];
+        }
+        store_scratch(target, Q_FLOAT_BITS(Q_CAST(float, reference) * scale));
+        store_scratch(target + args.width * args.height,
+                      Q_FLOAT_BITS(Q_CAST(float, distorted) * scale));
+    }
 }

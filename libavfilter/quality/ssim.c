@@ -96,7 +96,7 @@ static av_cold int ssim_plan(QualityPlan *plan, const QualitySetup *setup)
     box->args.width     = ssim_reduced_size(setup->width[0], factor);
     box->args.height    = ssim_reduced_size(setup->height[0], factor);
     box->args.target    = reserve_planes(plan, box->args.width, box->args.height);
-    ff_quality_plan_tiles(box, box->threads, 1);
+    ff_quality_plan_tiles(box, box->threads / factor, 1);
 
     ff_quality_plan_strips(plan, window, box->args.width, box->args.height);
     window->stage       = box->stage + 1;
