@@ -53,18 +53,19 @@ def lengthen(plan: Plan, paths: Sequence[Path], largest: Video) -> tuple[list[Pa
     return copies, loops * largest.frames
 
 
-def decoding(plan: Plan, paths: Sequence[Path]) -> list[object]:
-    options = plan.backend.decode_args if plan.backend.device else []
+def decoding(plan: Plan, paths: Sequence[Path], *options: str) -> list[object]:
+    if plan.backend.device:
+        options = (*options, *plan.backend.decode_args)
     return [word for path in paths for word in (*options, "-i", path)]
 
 
-def decoding_only(plan: Plan, paths: Sequence[Path]) -> list[object]:
+def decoding_only(plan: Plan, paths: Sequence[Path], *options: str) -> list[object]:
     maps = [word for n in range(len(paths)) for word in ("-map", f"{n}:v:0")]
-    return [*decoding(plan, paths), *maps]
+    return [*decoding(plan, paths, *options), *maps]
 
 
-def scoring(plan: Plan, paths: Sequence[Path]) -> list[object]:
-    return [*decoding(plan, paths), "-lavfi", plan.backend.filter, "-an"]
+def scoring(plan: Plan, paths: Sequence[Path], *options: str) -> list[object]:
+    return [*decoding(plan, paths, *options), "-lavfi", plan.backend.filter, "-an"]
 
 
 def time_ffmpeg(plan: Plan, args: Sequence[object], env: Mapping[str, str] | None = None) -> Timing:
@@ -104,21 +105,24 @@ def rates(case: str, frames: int, turns: Sequence[tuple[Timing, Timing]]) -> Ite
     )
 
 
-def command_on(plan: Plan, pair: tuple[Path, Path]) -> Iterator[Row]:
+def command_on(plan: Plan, pair: tuple[Path, Path], *options: str) -> Iterator[Row]:
     video = probe(pair[1])
     paths, frames = lengthen(plan, pair, video)
     turns = take_turns(
         plan,
-        lambda: time_ffmpeg(plan, decoding_only(plan, paths)),
-        lambda: time_ffmpeg(plan, scoring(plan, paths)),
+        lambda: time_ffmpeg(plan, decoding_only(plan, paths, *options)),
+        lambda: time_ffmpeg(plan, scoring(plan, paths, *options)),
     )
-    return rates(f"{video.height}p {video.codec}", frames, turns)
+    return rates(" ".join([f"{video.height}p", video.codec, *options]), frames, turns)
 
 
 def command(plan: Plan) -> Iterator[Row]:
     """ffmpeg decoding two files on the back end's device and scoring them."""
     for pair in need_encodes(plan):
         yield from command_on(plan, pair)
+        if plan.backend.device:
+            # Frame threads hide the time that one decoder waits for the other.
+            yield from command_on(plan, pair, "-threads", "1")
 
 
 def startup_with(plan: Plan, case: str, pair: Sequence[Path], env: Mapping[str, str]) -> Row:
