@@ -175,6 +175,13 @@ def test_one_image_on_both_inputs(validating):
     assert (summary["ms_ssim"], summary["frames"]) == (1, FRAMES)
 
 
+@pytest.mark.parametrize(("offered", "used"), [(1, 1), (2, 2), (3, 3), (6, 4)])
+def test_any_number_of_queues(backend, offered, used):
+    result = with_fault(backend, f"queues:{offered}").compare(SMALLER, REFERENCE, args=VERBOSE)
+    assert f"in flight: 8; compute queues: {used}" in result.stderr
+    assert_scores_as_cpu(result.stdout, SMALLER, "")
+
+
 @pytest.mark.parametrize(("vector_width", "subgroup"), [("128", 4), ("256", 8)])
 def test_subgroup_sizes(backend, vector_width, subgroup):
     # Mesa's cache ignores the width, and code of another width crashes.

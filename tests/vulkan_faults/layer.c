@@ -32,12 +32,14 @@
     X(CreateDevice)                                                                                \
     X(GetPhysicalDeviceFeatures2)                                                                  \
     X(GetPhysicalDeviceFormatProperties2)                                                          \
-    X(GetPhysicalDeviceProperties2)
+    X(GetPhysicalDeviceProperties2)                                                                \
+    X(GetPhysicalDeviceQueueFamilyProperties2)
 
 #define DEVICE_FUNCTIONS(X)                                                                        \
     X(CmdDispatch)                                                                                 \
     X(CreateImageView)                                                                             \
     X(UpdateDescriptorSets)                                                                        \
+    X(GetDeviceQueue2)                                                                             \
     X(GetFenceStatus)                                                                              \
     X(QueueSubmit2)                                                                                \
     X(WaitForFences)
@@ -127,6 +129,25 @@ static VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceFormatProperties2(
     next.GetPhysicalDeviceFormatProperties2(device, format, properties);
     if (fault("VK_FORMAT_R8_UINT") && format == VK_FORMAT_R8_UINT)
         properties->formatProperties.optimalTilingFeatures &= ~VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT;
+}
+
+/* With the fault "queues", each family claims so many, and all of them are its first. */
+static VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceQueueFamilyProperties2(
+    VkPhysicalDevice device, uint32_t *count, VkQueueFamilyProperties2 *families)
+{
+    next.GetPhysicalDeviceQueueFamilyProperties2(device, count, families);
+    for (uint32_t i = 0; fault("queues") && families && i < *count; i++)
+        families[i].queueFamilyProperties.queueCount = fault("queues");
+}
+
+static VKAPI_ATTR void VKAPI_CALL GetDeviceQueue2(VkDevice device, const VkDeviceQueueInfo2 *info,
+                                                  VkQueue *queue)
+{
+    VkDeviceQueueInfo2 real = *info;
+
+    if (fault("queues"))
+        real.queueIndex = 0;
+    next.GetDeviceQueue2(device, &real, queue);
 }
 
 static VKAPI_ATTR void VKAPI_CALL CmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y,
@@ -240,6 +261,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
     next.GetDeviceProcAddr = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
     link->u.pLayerInfo     = link->u.pLayerInfo->pNext;
 
+    for (uint32_t i = 0; fault("queues") && i < info->queueCreateInfoCount; i++)
+        ((VkDeviceQueueCreateInfo *)info->pQueueCreateInfos)[i].queueCount = 1;
     result = next.CreateDevice(physical, info, allocator, device);
     if (result != VK_SUCCESS)
         return result;

@@ -85,6 +85,8 @@ static av_cold int init_slots(QualityVkRunner *runner, int nb_slots)
     int ret;
 
     queues.num = FFMIN3(queues.num, QUALITY_VK_MAX_QUEUES, nb_slots);
+    av_log(device->filter, AV_LOG_VERBOSE, "Pairs in flight: %d; compute queues: %d\n", nb_slots,
+           queues.num);
     ret = ff_vk_exec_pool_init(&device->vk, &queues, &runner->exec_pool, nb_slots, 0, 0, 0, NULL);
     if (ret >= 0)
         ret = create_results(runner, nb_slots);
