@@ -240,6 +240,20 @@ def test_change_in_mid_stream(backend, change):
     assert score(harness.CPU, remedy, reference(), "strict=1").scores == expected
 
 
+@pytest.mark.parametrize(
+    ("frames", "options", "args"),
+    [(8, "shortest=1", []), (20, "", ["-t", 0.32])],
+    ids=["shortest", "duration"],
+)
+def test_change_past_the_end_does_no_harm(frames, options, args):
+    """The distorted input comes slowly, so that the reference is decoded beyond the change."""
+    whole, first, _ = changing(CHANGES["size"])
+    slow = ["-readrate", 2, "-readrate_initial_burst", 0.001, "-i", reference(frames)]
+    run = score(harness.CPU, slow, whole, options, args=args)
+    assert run.log["complete"]
+    assert run.scores == score(harness.CPU, reference(8), first).scores
+
+
 def test_change_of_size_with_frames_in_flight(backend):
     whole, _, _ = changing(CHANGES["size"])
     inputs = ["-reinit_filter", 0, "-i", whole], reference()

@@ -319,12 +319,23 @@ def test_an_input_far_ahead_is_not_hoarded(graph):
     assert peak(600) - peak(100) < HOARD_KILOBYTES / 4
 
 
-def test_a_sparse_stream_does_not_draw_its_file_ahead():
+@pytest.mark.parametrize(
+    "graphs",
+    [
+        ["{late};[d][1:0]quality=psnr;[1:1]nullsink"],
+        ["{late};[d][1:1]quality=psnr:shortest=1", "[2][1:0]psnr"],
+    ],
+    ids=["one graph", "two graphs"],
+)
+def test_a_sparse_stream_does_not_draw_its_file_ahead(graphs):
     def peak(frames):
-        late = f"color=s=640x360:r=1:d={20 * frames},negate"
-        both = f"color=s=640x360:r=1:d={frames},negate[out0];color=r=1:d=1[out1]"
-        graph = f"[0]trim=start_frame={20 * frames - 1}[d];[d][1:0]quality=psnr;[1:1]nullsink"
-        return peak_kilobytes(*harness.lavfi(late), *harness.lavfi(both), "-lavfi", graph)
+        video = "color=s=640x360:r=1:d={},negate".format
+        sources = [video(20 * frames), f"{video(frames)}[out0];{video(3)}[out1]", video(frames)]
+        late = f"[0]trim=start_frame={20 * frames - 1}[d]"
+        return peak_kilobytes(
+            *(word for source in sources for word in harness.lavfi(source)),
+            *(word for graph in graphs for word in ("-lavfi", graph.format(late=late))),
+        )
 
     assert peak(600) - peak(100) < HOARD_KILOBYTES / 4
 

@@ -305,6 +305,28 @@ def test_threshold_in_a_lavfi_input():
     assert harness.ffmpeg(*harness.lavfi(f"{graph}2"), "-f", "null", "-", check=False).returncode
 
 
+@pytest.mark.parametrize(
+    "graphs",
+    [
+        ["[1:v]null[r]", "[0:v][r]{}"],
+        ["[0:v]null[d]", "[d][1:v]{}"],
+        ["[1:v]null[a]", "[a]fps=25[r]", "[0:v][r]{}"],
+    ],
+    ids=["reference", "distorted", "through two"],
+)
+def test_input_from_another_graph(graphs):
+    dist, ref = pair()
+    for minimum in (1, 99):
+        log = clips.new_path("json")
+        gate = f"quality=psnr:strict=1:min_psnr={minimum}:log_path={log}"
+        chain = [word for graph in graphs for word in ("-filter_complex", graph.format(gate))]
+        args = ["-i", dist, "-i", ref, *chain, "-f", "null", "-"]
+        run = clips.Run(harness.ffmpeg(*args, check=False), log)
+        assert run.log["complete"]
+        assert run.scores == score(harness.CPU, dist, ref).scores
+        assert bool(run.result.returncode) == (minimum == 99)
+
+
 def test_duration_limit_with_sources_inside_the_graph(backend):
     source = f"testsrc2=s=64x48,{backend.upload}"
     graph = f"{source}[d];{source}[r];[d][r]{backend.filter}=psnr:min_psnr=99"
