@@ -73,7 +73,8 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--megapixels",
         type=float,
-        default=1600,
+        # NVIDIA's driver closes its last decoder at a tick of 0.25 s, which a run must dwarf.
+        default=12000,
         help="files are repeated to this length, a tenth of it on the CPU; default: %(default)s",
     )
     add("--peer", type=peer, action="append", default=[], metavar="NAME:BACKEND=PROGRAM")
