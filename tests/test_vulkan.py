@@ -13,7 +13,8 @@ import score_checks
 
 pytestmark = pytest.mark.parametrize("backend", ["vulkan"], indirect=True)
 
-FRAMES = 9
+IN_FLIGHT = 8
+FRAMES = IN_FLIGHT + 5
 REFERENCE = f"testsrc2=s=260x180:r={FRAMES}:d=1"
 DISTORTED = f"{REFERENCE},noise=alls=12:allf=t"
 SMALLER = f"{DISTORTED},scale=130:90,format=nv12"
@@ -178,7 +179,7 @@ def test_one_image_on_both_inputs(validating):
 @pytest.mark.parametrize(("offered", "used"), [(1, 1), (2, 2), (3, 3), (6, 4)])
 def test_any_number_of_queues(backend, offered, used):
     result = with_fault(backend, f"queues:{offered}").compare(SMALLER, REFERENCE, args=VERBOSE)
-    assert f"in flight: 8; compute queues: {used}" in result.stderr
+    assert f"in flight: {IN_FLIGHT}; compute queues: {used}" in result.stderr
     assert_scores_as_cpu(result.stdout, SMALLER, "")
 
 
@@ -224,7 +225,10 @@ def test_self_test_refuses_wrong_results(backend, metric, dispatch):
     assert re.search(rf"\] \S.* \(driver \S.*\) failed the self-test: it gives {metric}", messages)
 
 
-@pytest.mark.parametrize("pair", [1, 7, FRAMES + 1], ids=["self-test", "midway", "last"])
+# Midway is past a full ring, so that a pair has been collected and the log is open.
+@pytest.mark.parametrize(
+    "pair", [1, IN_FLIGHT + 3, FRAMES + 1], ids=["self-test", "midway", "last"]
+)
 @pytest.mark.parametrize("fault", ["lost-at-submit", "lost-at-fence", "lost-silently"])
 def test_lost_device_fails_without_stale_scores(backend, fault, pair, tmp_path):
     result = with_fault(backend, f"{fault}:{pair}").compare(
