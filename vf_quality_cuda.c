@@ -29,7 +29,7 @@
 
 #include "avfilter.h"
 #include "filters.h"
-#include "quality/cuda_graph.h"
+#include "quality/cuda/graph.h"
 #include "quality/quality.h"
 
 #define CHECK_CU(x) FF_CUDA_CHECK_DL(s->ctx, s->cu, x)

@@ -24,7 +24,7 @@
 #ifndef AVFILTER_QUALITY_KERNELS_CUDA_PASS_H
 #define AVFILTER_QUALITY_KERNELS_CUDA_PASS_H
 
-#include "libavfilter/quality/kernel_args.h"
+#include "libavfilter/quality/metrics/kernel_args.h"
 
 typedef struct QualityCudaPlane {
     const uint8_t *data; ///< the first visible sample

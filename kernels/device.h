@@ -60,7 +60,7 @@
 #ifndef AVFILTER_QUALITY_KERNELS_DEVICE_H
 #define AVFILTER_QUALITY_KERNELS_DEVICE_H
 
-#include "libavfilter/quality/kernel_args.h"
+#include "libavfilter/quality/metrics/kernel_args.h"
 
 #if defined(VULKAN)
 #define PASS_PARAMETER

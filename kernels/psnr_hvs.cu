@@ -41,7 +41,7 @@
 #define RESIDENT_GROUPS 3
 
 #include "libavfilter/quality/kernels/device.h"
-#include "libavfilter/quality/psnr_hvs_math.h"
+#include "libavfilter/quality/metrics/psnr_hvs_math.h"
 
 /** The tables are symmetric, so two coefficients share each load. */
 Q_FUNCTION float weight(PASS_PARAMETER int table, int u, int v)

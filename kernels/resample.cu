@@ -45,7 +45,7 @@
 #define RESIDENT_GROUPS 8
 
 #include "libavfilter/quality/kernels/device.h"
-#include "libavfilter/quality/resample_math.h"
+#include "libavfilter/quality/metrics/resample_math.h"
 
 /* params[0] to params[2] are the members of ResampleDeepening. */
 #define VERTICAL_SPAN    args.params[3]

@@ -41,7 +41,7 @@
 #define RESIDENT_GROUPS 3
 
 #include "libavfilter/quality/kernels/device.h"
-#include "libavfilter/quality/ssim_math.h"
+#include "libavfilter/quality/metrics/ssim_math.h"
 
 #define RADIUS SSIM_RADIUS
 #define WINDOW (QUALITY_STEP + 2 * RADIUS)

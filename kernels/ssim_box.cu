@@ -35,7 +35,7 @@
 #define RESIDENT_GROUPS 8
 
 #include "libavfilter/quality/kernels/device.h"
-#include "libavfilter/quality/ssim_math.h"
+#include "libavfilter/quality/metrics/ssim_math.h"
 
 /** Rows whose loads are in flight together; those past the box repeat its last. */
 #define BATCH 4

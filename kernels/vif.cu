@@ -46,7 +46,7 @@
 #define RESIDENT_GROUPS (SCALE == 0 ? 2 : 3)
 
 #include "libavfilter/quality/kernels/device.h"
-#include "libavfilter/quality/vif_math.h"
+#include "libavfilter/quality/metrics/vif_math.h"
 
 #define RADIUS         VIF_RADIUS(SCALE)
 #define WINDOW         (QUALITY_STEP + 2 * RADIUS)

@@ -84,9 +84,9 @@ def test_undo_restores_the_tree_and_keeps_the_users_changes(tree, release):
 
 
 def test_links_become_copies_and_are_undone(tree, release):
-    staged = tree / "libavfilter/quality/metric.c"
+    staged = tree / "libavfilter/quality/picture.c"
     overlay("apply", "--links", tree)
-    assert staged.resolve() == harness.ROOT / "libavfilter/quality/metric.c"
+    assert staged.resolve() == harness.ROOT / "libavfilter/quality/picture.c"
     overlay("apply", tree)
     assert not staged.is_symlink()
     overlay("apply", "--links", tree)
@@ -128,7 +128,7 @@ def test_a_late_patch_that_does_not_fit_changes_nothing(tree):
 @pytest.mark.parametrize("command", ["apply", "undo"])
 def test_edits_to_our_files_are_not_lost(tree, command):
     overlay("apply", tree)
-    (tree / "libavfilter/quality/metric.c").write_text("mine\n")
+    (tree / "libavfilter/quality/picture.c").write_text("mine\n")
     assert_refused_untouched(tree, command, "metric.c holds changes")
 
 

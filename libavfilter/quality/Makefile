@@ -1,20 +1,16 @@
+QUALITY_FOLDERS = . align cpu cuda gpu kernels metrics report vulkan
+
 clean::
-	$(RM) $(CLEANSUFFIXES:%=libavfilter/quality/%) $(CLEANSUFFIXES:%=libavfilter/quality/cpu/%) \
-              $(CLEANSUFFIXES:%=libavfilter/quality/kernels/%) $(CLEANSUFFIXES:%=libavfilter/quality/vulkan/%)
+	$(RM) $(foreach F,$(QUALITY_FOLDERS),$(CLEANSUFFIXES:%=libavfilter/quality/$(F)/%))
 
-# Frame flow, pairing and reports
-QUALITY_OBJS  = quality/cadence.o quality/content.o quality/drift.o quality/feed.o          \
-                quality/flow.o quality/links.o quality/log.o quality/log_formats.o          \
-                quality/number.o quality/options.o quality/pairing.o quality/picture.o      \
-                quality/pool.o quality/report.o quality/ring.o                              \
-                quality/setup.o quality/siblings.o quality/summary.o quality/tags.o
+# The objects of all sources in the given folders.
+QUALITY_OBJS_IN = $(patsubst $(SRC_PATH)/libavfilter/%.c,%.o,$(subst /./,/, \
+                      $(sort $(wildcard $(1:%=$(SRC_PATH)/libavfilter/quality/%/*.c)))))
 
-# Metrics
-QUALITY_OBJS += quality/metric.o quality/plan.o quality/plan_resample.o quality/psnr.o \
-                quality/psnr_hvs.o quality/ssim.o quality/vif.o
+# What all back ends share
+QUALITY_OBJS := $(call QUALITY_OBJS_IN,. align metrics report)
 
 # The CPU back end
-QUALITY_OBJS += quality/resample.o
 QUALITY_CPU_OBJS = quality/cpu/backend.o quality/cpu/baseline.o quality/cpu/pass.o $(QUALITY_CPU_OBJS-yes)
 QUALITY_CPU_OBJS-$(HAVE_AVX2)      += quality/cpu/avx2.o
 QUALITY_CPU_OBJS-$(HAVE_AVX512ICL) += quality/cpu/avx512.o
@@ -35,13 +31,10 @@ libavfilter/tests/quality_%$(EXESUF): ELIBS = $(FF_EXTRALIBS)
 libavfilter/tests/quality_cpu$(EXESUF): $(FF_DEP_LIBS)
 
 # The CUDA back end
-QUALITY_CUDA_OBJS = vf_quality_cuda.o quality/cuda_api.o quality/cuda_graph.o quality/loader.o
+QUALITY_CUDA_OBJS := vf_quality_cuda.o $(call QUALITY_OBJS_IN,cuda gpu)
 
 # The Vulkan back end
-QUALITY_VULKAN_OBJS = vf_quality_vulkan.o quality/loader.o quality/vulkan/commands.o        \
-                      quality/vulkan/device.o quality/vulkan/images.o quality/vulkan/lane.o \
-                      quality/vulkan/pipelines.o quality/vulkan/runner.o                    \
-                      quality/vulkan/self_test.o vulkan.o
+QUALITY_VULKAN_OBJS := vf_quality_vulkan.o vulkan.o $(call QUALITY_OBJS_IN,gpu vulkan)
 
 # file.variant, as in QUALITY_KERNELS of plan.h
 QUALITY_KERNELS = psnr.u8 psnr.u16 psnr_hvs.u8 psnr_hvs.u16 psnr_hvs.wide \
@@ -76,7 +69,8 @@ QUALITY_GLSLCFLAGS = $(filter-out -g -gVS,$(GLSLCFLAGS)) \
 QUALITY_GLSL_INCLUDE = \#extension GL_GOOGLE_include_directive : require
 
 QUALITY_KERNEL_HEADERS = $(wildcard $(addprefix $(SRC_PATH)/libavfilter/quality/, \
-                             portable.h kernel_args.h *_math.h kernels/*.h kernels/*.cuh \
+                             metrics/portable.h metrics/*_args.h metrics/*_math.h \
+                             kernels/*.h kernels/*.cuh \
                              shaders/*.glsl vulkan/shader_args.h))
 
 # $(1) is file.variant

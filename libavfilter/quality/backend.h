@@ -26,9 +26,9 @@
 
 #include "libavfilter/avfilter.h"
 
-#include "metric.h"
+#include "metrics/metric.h"
 #include "picture.h"
-#include "setup.h"
+#include "metrics/setup.h"
 
 #define QUALITY_MAX_SLOTS 8
 

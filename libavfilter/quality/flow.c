@@ -28,8 +28,8 @@
 
 #include "quality.h"
 #include "siblings.h"
-#include "summary.h"
-#include "tags.h"
+#include "report/summary.h"
+#include "align/tags.h"
 
 /** Below that of a filter with a frame or a status to handle. */
 #define PRIORITY 100

@@ -26,7 +26,7 @@
 
 #include "libavfilter/avfilter.h"
 
-#include "metric.h"
+#include "metrics/metric.h"
 
 #define QUALITY_MAX_KEYS (QUALITY_NB_METRICS * QUALITY_METRIC_MAX_KEYS)
 

@@ -30,9 +30,9 @@
 #include "libavfilter/filters.h"
 
 #include "backend.h"
-#include "feed.h"
+#include "align/feed.h"
 #include "options.h"
-#include "report.h"
+#include "report/report.h"
 #include "ring.h"
 
 typedef struct QualityContext {

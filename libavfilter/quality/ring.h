@@ -25,7 +25,7 @@
 #define AVFILTER_QUALITY_RING_H
 
 #include "backend.h"
-#include "pairing.h"
+#include "align/pairing.h"
 
 /** A distorted frame and, if it is to be scored, its reference. It owns both. */
 typedef struct QualityJob {

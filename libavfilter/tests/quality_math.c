@@ -29,9 +29,9 @@
 #include "libavutil/lfg.h"
 
 #include "libavfilter/quality/cpu/vif_log.h"
-#include "libavfilter/quality/psnr_hvs_math.h"
-#include "libavfilter/quality/ssim_math.h"
-#include "libavfilter/quality/vif.h"
+#include "libavfilter/quality/metrics/psnr_hvs_math.h"
+#include "libavfilter/quality/metrics/ssim_math.h"
+#include "libavfilter/quality/metrics/vif.h"
 
 #define SEED  1
 #define DRAWS 1000000

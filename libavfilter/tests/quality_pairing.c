@@ -29,7 +29,7 @@
 #include "libavutil/avutil.h"
 #include "libavutil/lfg.h"
 
-#include "libavfilter/quality/pairing.h"
+#include "libavfilter/quality/align/pairing.h"
 
 #define CASES      2000
 #define MAX_FRAMES 400

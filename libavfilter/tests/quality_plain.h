@@ -27,11 +27,11 @@
 #include "libavutil/avassert.h"
 #include "libavutil/mem.h"
 
-#include "libavfilter/quality/metric.h"
-#include "libavfilter/quality/psnr_hvs.h"
-#include "libavfilter/quality/resample.h"
-#include "libavfilter/quality/ssim.h"
-#include "libavfilter/quality/vif.h"
+#include "libavfilter/quality/metrics/metric.h"
+#include "libavfilter/quality/metrics/psnr_hvs.h"
+#include "libavfilter/quality/metrics/resample.h"
+#include "libavfilter/quality/metrics/ssim.h"
+#include "libavfilter/quality/metrics/vif.h"
 
 /** A double holds any integer or float that occurs. */
 typedef struct Image {

@@ -29,8 +29,8 @@
 #include "libavutil/avassert.h"
 #include "libavutil/lfg.h"
 
-#include "libavfilter/quality/number.h"
-#include "libavfilter/quality/pool.h"
+#include "libavfilter/quality/report/number.h"
+#include "libavfilter/quality/report/pool.h"
 
 #define CASES      500
 #define MAX_SCORES 300

@@ -31,7 +31,7 @@
 #include "libavutil/lfg.h"
 #include "libavutil/mathematics.h"
 
-#include "libavfilter/quality/resample.h"
+#include "libavfilter/quality/metrics/resample.h"
 
 #define SEED  1
 #define CASES 600

@@ -23,7 +23,7 @@
 
 #include <string.h>
 
-#include "libavfilter/quality/plan.h"
+#include "libavfilter/quality/metrics/plan.h"
 
 #include "stand_in.h"
 

@@ -35,7 +35,7 @@
 
 #include <stddef.h>
 
-#include "libavfilter/quality/cuda_api.h"
+#include "libavfilter/quality/cuda/api.h"
 #include "libavfilter/quality/kernels/cuda_pass.h"
 
 #define EXPORT __attribute__((visibility("default")))

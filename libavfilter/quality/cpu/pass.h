@@ -29,8 +29,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "libavfilter/quality/metric.h"
-#include "libavfilter/quality/setup.h"
+#include "libavfilter/quality/metrics/metric.h"
+#include "libavfilter/quality/metrics/setup.h"
 
 #define CPU_MAX_PASSES 32
 /** The depth of a plane of floats. */

@@ -22,8 +22,8 @@
  * last index of most arrays is the block.
  */
 
-#include "libavfilter/quality/psnr_hvs.h"
-#include "libavfilter/quality/psnr_hvs_math.h"
+#include "libavfilter/quality/metrics/psnr_hvs.h"
+#include "libavfilter/quality/metrics/psnr_hvs_math.h"
 
 #include "pass.h"
 #include "rows.h"

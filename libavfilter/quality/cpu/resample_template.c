@@ -22,7 +22,7 @@
  * the lanes of a vector are rows and so share their weights.
  */
 
-#include "libavfilter/quality/resample.h"
+#include "libavfilter/quality/metrics/resample.h"
 
 #include "pass.h"
 #include "rows.h"

@@ -24,7 +24,7 @@
 #ifndef AVFILTER_QUALITY_CPU_ROWS_H
 #define AVFILTER_QUALITY_CPU_ROWS_H
 
-#include "libavfilter/quality/portable.h"
+#include "libavfilter/quality/metrics/portable.h"
 
 #include "pass.h"
 #include "simd.h"

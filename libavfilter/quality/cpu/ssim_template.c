@@ -25,8 +25,8 @@
  * four phases: column c is at [c % 4][c / 4].
  */
 
-#include "libavfilter/quality/ssim.h"
-#include "libavfilter/quality/ssim_math.h"
+#include "libavfilter/quality/metrics/ssim.h"
+#include "libavfilter/quality/metrics/ssim_math.h"
 
 #include "pass.h"
 #include "rows.h"

@@ -22,7 +22,7 @@
 #include "libavutil/attributes.h"
 #include "libavutil/intfloat.h"
 
-#include "libavfilter/quality/vif_math.h"
+#include "libavfilter/quality/metrics/vif_math.h"
 
 /**
  * vif_log() without its table, whose look-ups cost more than this once it is vectorised.

@@ -26,8 +26,8 @@
  * samples take 32 bits and are filtered in halves, which is exact.
  */
 
-#include "libavfilter/quality/vif.h"
-#include "libavfilter/quality/vif_math.h"
+#include "libavfilter/quality/metrics/vif.h"
+#include "libavfilter/quality/metrics/vif_math.h"
 
 #include "pass.h"
 #include "rows.h"

@@ -16,7 +16,7 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include "libavfilter/quality/loader.h"
+#include "libavfilter/quality/gpu/loader.h"
 
 #include "pipelines.h"
 

@@ -24,7 +24,7 @@
 #ifndef AVFILTER_QUALITY_VULKAN_PIPELINES_H
 #define AVFILTER_QUALITY_VULKAN_PIPELINES_H
 
-#include "libavfilter/quality/plan.h"
+#include "libavfilter/quality/metrics/plan.h"
 
 #include "device.h"
 #include "shader_args.h"

@@ -24,7 +24,7 @@
 #ifndef AVFILTER_QUALITY_VULKAN_SHADER_ARGS_H
 #define AVFILTER_QUALITY_VULKAN_SHADER_ARGS_H
 
-#include "libavfilter/quality/kernel_args.h"
+#include "libavfilter/quality/metrics/kernel_args.h"
 
 #define QUALITY_VK_CONSTANT_THREADS 0
 
