@@ -112,13 +112,30 @@ foreach name, backend : backends
     summary(f'quality_@name@', name in built ? 'yes' : f'NO, @reason@', section: 'Filters')
 endforeach
 
+# Netflix's VMAF models, which are built in if they can be had.
+
+models = get_option('models')
+found_models = run_command(
+    python,
+    files('tools/vmaf_models.py'),
+    models in ['auto', 'none'] ? models : root / fs.expanduser(models),
+    check: false,
+)
+if found_models.returncode() != 0
+    error(found_models.stderr().strip())
+elif found_models.stderr() != ''
+    warning(found_models.stderr().strip())
+endif
+models = found_models.stdout().strip()
+summary('VMAF models', models == 'none' ? 'NO, so only model=path=FILE will work' : models, section: 'Filters')
+
 # FFmpeg's own build system decides what is out of date, so these steps always run.
 
 source = get_option('tarball') == '' ? get_option('ffmpeg') : root / get_option('tarball')
 prepared = custom_target(
     'prepare',
     output: 'prepare.stamp',
-    command: [find_program('tools/prepare-ffmpeg'), tree, source, configure_args, get_option('configure_args')],
+    command: [find_program('tools/prepare-ffmpeg'), tree, source, models, configure_args, get_option('configure_args')],
     build_always_stale: true,
     console: true,
 )

@@ -95,5 +95,11 @@ def test_the_c_example_builds_against_the_libraries(run, prefix):
     assert len(re.findall(r"psnr_hvs=\d+\.\d+", run("./example"))) == 5
 
 
+def test_built_in_models_come_with_their_licence(prefix):
+    has_models = b'"LIBSVMNUSVR",' in (prefix / "bin/ffmpeg").read_bytes()
+    licence = prefix / "share/ffmpeg/LICENSE.vmaf-models"
+    assert not has_models or "Netflix" in licence.read_text()
+
+
 def test_the_docs(prefix):
     assert (prefix / "share/doc/ffmpeg-quality/doc/building.md").is_file()

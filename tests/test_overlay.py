@@ -16,8 +16,11 @@ GIT_ENV = {
 }
 
 
-def overlay(*args, program=OVERLAY, **run_args):
-    return harness.run([sys.executable, program, *args], env=GIT_ENV, **run_args)
+def overlay(command, *args, program=OVERLAY, **run_args):
+    """Has the real models where they are at hand, and never downloads them."""
+    models = harness.SHARED / "models" if harness.SHARED else "none"
+    options = [] if command == "undo" else ["--models", models]
+    return harness.run([sys.executable, program, command, *options, *args], env=GIT_ENV, **run_args)
 
 
 def snapshot(tree, content=lambda path: (path.read_bytes(), os.access(path, os.X_OK))):
@@ -58,6 +61,16 @@ def test_apply_lists_every_patch_for_the_version(tree, release):
     assert listed == sorted(path.name for folder in folders for path in folder.glob("*.patch"))
     assert "ff_vf_quality_cuda" in (tree / "libavfilter/allfilters.c").read_text()
     assert (tree / "libavfilter/quality/kernels/vif.cu").is_file()
+
+
+def test_models_come_and_go_with_their_option(tree, shared):
+    folder = tree / "libavfilter/quality/model/builtin"
+    assert "13 VMAF models" in overlay("apply", tree).stdout
+    assert (folder / "vmaf_v0.6.1.json").read_bytes() == (
+        shared / "models/vmaf_v0.6.1.json"
+    ).read_bytes()
+    assert "no VMAF models" in overlay("apply", tree, "--models", "none").stdout
+    assert [path.name for path in folder.iterdir()] == ["LICENSE.vmaf-models"]
 
 
 def test_a_second_run_rewrites_no_source(tree):
@@ -129,7 +142,7 @@ def test_a_late_patch_that_does_not_fit_changes_nothing(tree):
 def test_edits_to_our_files_are_not_lost(tree, command):
     overlay("apply", tree)
     (tree / "libavfilter/quality/picture.c").write_text("mine\n")
-    assert_refused_untouched(tree, command, "metric.c holds changes")
+    assert_refused_untouched(tree, command, "picture.c holds changes")
 
 
 def test_the_series_gives_the_same_tree(tree, release, tmp_path):

@@ -61,6 +61,7 @@ def test_a_back_end_that_cannot_be_built_is_named(tmp_path, wish):
             tmp_path / "build",
             harness.ROOT,
             "-Dconfiguration=small",
+            "-Dmodels=none",
             f"-Dcuda={wish}",
         ],
         env={"PKG_CONFIG": str(pkg_config)},

@@ -1,4 +1,4 @@
-QUALITY_FOLDERS = . align cpu cuda gpu kernels metrics report vulkan
+QUALITY_FOLDERS = . align cpu cuda gpu kernels metrics model report vulkan
 
 clean::
 	$(RM) $(foreach F,$(QUALITY_FOLDERS),$(CLEANSUFFIXES:%=libavfilter/quality/$(F)/%))
@@ -8,7 +8,36 @@ QUALITY_OBJS_IN = $(patsubst $(SRC_PATH)/libavfilter/%.c,%.o,$(subst /./,/, \
                       $(sort $(wildcard $(1:%=$(SRC_PATH)/libavfilter/quality/%/*.c)))))
 
 # What all back ends share
-QUALITY_OBJS := $(call QUALITY_OBJS_IN,. align metrics report)
+QUALITY_OBJS := $(call QUALITY_OBJS_IN,. align metrics model report) quality/model/builtin/models.gen.o
+
+# The VMAF models in this folder are built in, each under the name of its file. There may be none.
+QUALITY_MODEL_DIR = libavfilter/quality/model/builtin
+QUALITY_MODELS    = $(sort $(wildcard $(SRC_PATH)/$(QUALITY_MODEL_DIR)/*.json))
+
+$(QUALITY_MODEL_DIR)/models.gen.c: $(QUALITY_MODELS) $(QUALITY_MODEL_DIR)/models.list $(BIN2CEXE)
+	$(Q)for model in $$(cat $(@D)/models.list); do \
+	    printf '%s\0' $$model && cat $(SRC_PATH)/$(@D)/$$model.json && printf '\0' || exit; \
+	done >$(@D)/models.bin
+	$(BIN2C) $(@D)/models.bin $@ quality_models
+
+# Rewritten only when a model has come or gone, which the times of the models cannot show.
+QUALITY_MODEL_NAMES = $(basename $(notdir $(QUALITY_MODELS)))
+ifneq ($(QUALITY_MODEL_NAMES),$(shell cat $(QUALITY_MODEL_DIR)/models.list 2>/dev/null))
+.PHONY: $(QUALITY_MODEL_DIR)/models.list
+endif
+$(QUALITY_MODEL_DIR)/models.list: | $(QUALITY_MODEL_DIR)/
+	$(Q)echo $(QUALITY_MODEL_NAMES) >$@
+
+clean::
+	$(RM) $(QUALITY_MODEL_DIR)/models.*
+
+ifneq ($(QUALITY_MODELS),)
+install-data: install-quality-license
+install-quality-license: $(SRC_PATH)/$(QUALITY_MODEL_DIR)/LICENSE.vmaf-models
+	$(Q)mkdir -p "$(DATADIR)"
+	$(INSTALL) -m 644 $< "$(DATADIR)"
+.PHONY: install-quality-license
+endif
 
 # The CPU back end
 QUALITY_CPU_OBJS = quality/cpu/backend.o quality/cpu/baseline.o quality/cpu/pass.o $(QUALITY_CPU_OBJS-yes)
@@ -17,12 +46,13 @@ QUALITY_CPU_OBJS-$(HAVE_AVX512ICL) += quality/cpu/avx512.o
 
 # Its loops are written for the vectoriser, which configure turns off in some versions of GCC.
 libavfilter/quality/cpu/%.o:      CFLAGS += -ftree-vectorize -fno-trapping-math
+libavfilter/quality/model/svr.o:  CFLAGS += -ftree-vectorize -fno-trapping-math
 # Unless it realigns the stack, clang spills vectors across cache lines.
 libavfilter/quality/cpu/avx2.o:   CFLAGS += -mstackrealign -mavx2
 libavfilter/quality/cpu/avx512.o: CFLAGS += -mstackrealign -mavx512bw -mavx512cd -mavx512dq \
                                             -mavx512vl -mavx512vnni
 
-TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_cpu quality_math quality_resample
+TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_cpu quality_math quality_model quality_resample
 TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_arrival quality_pairing quality_pool
 libavfilter/tests/quality_arrival$(EXESUF): libavfilter/tests/quality_rig.o $(FF_DEP_LIBS)
 
