@@ -26,6 +26,7 @@
 
 #include "libavutil/cuda_check.h"
 #include "libavutil/hwcontext.h"
+#include "libavutil/mem.h"
 
 #include "avfilter.h"
 #include "filters.h"
@@ -122,14 +123,14 @@ static av_cold int init_slot(QualityScorer *s, Slot *slot)
     return ff_quality_cuda_graph_init(&slot->graph, &s->program, slot->stream);
 }
 
-static av_cold int cuda_init(QualityScorer *s, AVFilterContext *ctx, const QualitySetup *setup,
+static av_cold int cuda_init(QualityScorer *s, AVFilterContext *ctx, const QualityPlan *plan,
                              const QualityPicture pictures[QUALITY_NB_INPUTS])
 {
     AVCUDADeviceContext *device = frames_context(&pictures[QUALITY_REFERENCE])->device_ctx->hwctx;
     int ret;
 
     s->ctx     = ctx;
-    s->setup   = setup;
+    s->setup   = &plan->setup;
     s->cu      = device->internal->cuda_dl;
     s->context = device->cuda_ctx;
 
@@ -145,7 +146,7 @@ static av_cold int cuda_init(QualityScorer *s, AVFilterContext *ctx, const Quali
 
     if ((ret = enter(s, s->context)) < 0)
         return ret;
-    ret = ff_quality_cuda_program_init(&s->program, ctx, setup, device);
+    ret = ff_quality_cuda_program_init(&s->program, ctx, plan, device);
     for (int i = 0; i < NB_SLOTS && ret >= 0; i++)
         ret = init_slot(s, &s->slots[i]);
     return leave(s, ret);
@@ -225,7 +226,7 @@ static int cuda_submit(QualityScorer *s, int slot, const QualityPicture pictures
     return leave(s, start_slot(s, &s->slots[slot], &frames));
 }
 
-static int cuda_collect(QualityScorer *s, int index, int wait, QualitySums *sums)
+static int cuda_collect(QualityScorer *s, int index, int wait, const int64_t **results)
 {
     const Slot *slot = &s->slots[index];
     CUresult state;
@@ -241,7 +242,7 @@ static int cuda_collect(QualityScorer *s, int index, int wait, QualitySums *sums
         return ret;
     if (state == CUDA_ERROR_NOT_READY)
         return AVERROR(EAGAIN);
-    *sums = *slot->graph.results;
+    *results = slot->graph.results;
     return 0;
 }
 
@@ -266,7 +267,11 @@ static av_cold void cuda_uninit(QualityScorer *s)
         ff_quality_cuda_program_uninit(&s->program);
         leave(s, 0);
     }
-    ff_quality_plan_uninit(&s->program.plan);
+    /* Host memory goes even if the context is lost. */
+    for (int i = 0; i < NB_SLOTS; i++) {
+        av_free(s->slots[i].graph.nodes);
+        av_free(s->slots[i].graph.copies);
+    }
 
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
         Source *source = &s->sources[i];

@@ -33,8 +33,7 @@ typedef struct VulkanScorer {
     QualityVkRunner runner;
 } VulkanScorer;
 
-static av_cold int init_scorer(QualityScorer *scorer, AVFilterContext *ctx,
-                               const QualitySetup *setup,
+static av_cold int init_scorer(QualityScorer *scorer, AVFilterContext *ctx, const QualityPlan *plan,
                                const QualityPicture pictures[QUALITY_NB_INPUTS])
 {
     VulkanScorer *s = (VulkanScorer *)scorer;
@@ -43,12 +42,12 @@ static av_cold int init_scorer(QualityScorer *scorer, AVFilterContext *ctx,
 
     if ((ret = ff_quality_vk_device_init(&s->device, ctx, pictures[QUALITY_DISTORTED].frame)) < 0 ||
         (ret = ff_quality_vk_pipelines_init(&s->device, &s->pipelines)) < 0 ||
-        (ret = ff_quality_vk_runner_init(&s->runner, &s->device, &s->pipelines, setup,
+        (ret = ff_quality_vk_runner_init(&s->runner, &s->device, &s->pipelines, plan,
                                          QUALITY_VK_SLOTS)) < 0)
         return ret;
 
     start = av_gettime_relative();
-    if ((ret = ff_quality_vk_self_test(&s->device, &s->pipelines, setup)) < 0)
+    if ((ret = ff_quality_vk_self_test(&s->device, &s->pipelines, &plan->setup)) < 0)
         return ret;
     av_log(ctx, AV_LOG_VERBOSE, "The self-test passed in %.1f ms\n",
            (double)(av_gettime_relative() - start) / 1000);
@@ -60,9 +59,9 @@ static int submit(QualityScorer *scorer, int slot, const QualityPicture pictures
     return ff_quality_vk_runner_submit(&((VulkanScorer *)scorer)->runner, slot, pictures);
 }
 
-static int collect(QualityScorer *scorer, int slot, int wait, QualitySums *sums)
+static int collect(QualityScorer *scorer, int slot, int wait, const int64_t **results)
 {
-    return ff_quality_vk_runner_collect(&((VulkanScorer *)scorer)->runner, slot, wait, sums);
+    return ff_quality_vk_runner_collect(&((VulkanScorer *)scorer)->runner, slot, wait, results);
 }
 
 static av_cold void uninit_scorer(QualityScorer *scorer)

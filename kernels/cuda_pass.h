@@ -35,13 +35,21 @@ typedef struct QualityCudaPlane {
 } QualityCudaPlane;
 
 typedef struct QualityCudaPass {
-    QualityKernelArgs kernel_args;
+    QualityGrid area;
+    int stored_pitch;
+    uint8_t *stored;
     QualityCudaPlane planes[2];
-    uint8_t *target;
-    int target_pitch;
-    uint32_t *scratch;
-    const uint32_t *tables;
+    const uint32_t *sources[QUALITY_PASS_BUFFERS];
+    uint32_t *targets[QUALITY_PASS_BUFFERS];
+    const uint32_t *table;
     int64_t *sums;
+    /* The host knows only the size of a kernel's own arguments. */
+    union {
+        uint32_t words[QUALITY_ARGS_SIZE / 4];
+#ifdef ARGS
+        ARGS typed;
+#endif
+    } own;
 } QualityCudaPass;
 
 #endif /* AVFILTER_QUALITY_KERNELS_CUDA_PASS_H */

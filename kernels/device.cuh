@@ -41,7 +41,8 @@ typedef struct Quad {
 #define SHARED_IS_SCARCE 0
 #define PASS_PARAMETER   const QualityCudaPass *pass,
 #define PASS             pass,
-#define args             (pass->kernel_args)
+#define grid             (pass->area)
+#define args             (pass->own.typed)
 
 #define KERNEL                                                                                     \
     Q_FUNCTION void run_pass(const QualityCudaPass *pass);                                         \
@@ -51,12 +52,13 @@ typedef struct Quad {
     }                                                                                              \
     Q_FUNCTION void run_pass(const QualityCudaPass *pass)
 
-#define load_scratch(i)     load_u32(pass->scratch + (uint32_t)(i))
-#define store_scratch(i, v) (*writable(pass->scratch + (uint32_t)(i)) = (v))
-#define load_table(i)       load_u32(pass->tables + (i))
-#define load_table16(i)     load_u16((const uint16_t *)pass->tables + (uint32_t)(i))
-#define load_table_quad(i)  load_quad((const Quad *)(pass->tables + (i)))
-#define add_to_sum(i, v)    add_from_all_threads(pass->sums + args.first_sum + (i), v)
+#define load_source(n, i)       load_u32(pass->sources[n] + (uint32_t)(i))
+#define store_target(n, i, v)   (*writable(pass->targets[n] + (uint32_t)(i)) = (v))
+#define load_table(i)           load_u32(pass->table + (i))
+#define load_table16(i)         load_u16((const uint16_t *)pass->table + (uint32_t)(i))
+#define load_table_quad(i)      load_quad((const Quad *)(pass->table + (i)))
+#define add_to_sum(i, v)        add_from_all_threads(pass->sums + (i), v)
+#define atomic_add_to_sum(i, v) add_from_one_thread(pass->sums + (i), v)
 
 #ifdef SAMPLE_SIZE
 #ifdef INTERLEAVED
@@ -101,7 +103,7 @@ Q_FUNCTION void load_plane_block(const QualityCudaPlane *plane, int x, int y, in
 }
 #endif
 
-#define stored_row(y) (pass->target + (int64_t)(y) * pass->target_pitch)
+#define stored_row(y) (pass->stored + (int64_t)(y) * pass->stored_pitch)
 #if defined(STORED_SIZE) && STORED_SIZE == 1
 #define store_sample(x, y, v) (*writable(stored_row(y) + (x)) = (uint8_t)(v))
 #else

@@ -22,7 +22,8 @@
  * GLSL; device.cuh and shaders/device.glsl supply the following.
  *
  * KERNEL { ... }                  the entry point
- * args                            the pass's QualityKernelArgs
+ * grid                            the pass's QualityGrid
+ * args                            its own arguments, of the type ARGS
  * THREADS                         threads in the group, a constant: GROUP_SIZE in CUDA, and the
  *                                 pass's own count in Vulkan
  * THREAD, GROUP_X, GROUP_Y        indices, as int
@@ -31,25 +32,27 @@
  *                                 threads can read along eight such rows without bank conflicts
  * SHARED_IS_SCARCE                1 if using half as much of it is worth more barriers
  * sync_group()                    a barrier that also orders shared memory
- * uint32_t load_sample(i, x, y)   a visible sample of input i, a literal: its value as
+ * uint32_t load_sample(i, x, y)   a visible sample of image i, a literal: its value as
  *                                 QualityPlaneLayout defines it
  * load_block(i, x, y, int v[64])  the same for 8x8 samples, row by row
- * store_sample(x, y, uint32_t v)  a sample of the resampled plane
- * uint32_t load_scratch(i)        a word that an earlier pass stored, in the area at args.source
- * store_scratch(i, uint32_t v)    a word of the area at args.target
- * uint32_t load_table(i)          a word of the plan's tables
+ * store_sample(x, y, uint32_t v)  a sample of the stored image
+ * uint32_t load_source(n, i)      word i of source n, a literal
+ * store_target(n, i, uint32_t v)  word i of target n, a literal
+ * uint32_t load_table(i)          word i of the table
  * uint32_t load_table16(i)        a 16-bit half of one; i counts halves, the low one first
  * Quad load_table_quad(i)         four words, the ints x, y, z and w; i is a multiple of 4
- * add_to_sum(i, int64_t v)        adds to sum args.first_sum + i, i < QUALITY_PASS_SUMS; all
- *                                 threads of the group must call it together
+ * add_to_sum(i, int64_t v)        adds to sum i < QUALITY_PASS_SUMS; all threads of the group
+ *                                 must call it together
+ * atomic_add_to_sum(i, int64_t v) adds to any sum, from one thread
  *
- * CUDA has no global arguments, so a function that uses args or one of these
+ * CUDA has no global arguments, so a function that uses grid, args or one of these
  * loads, stores or sums is declared f(PASS_PARAMETER ...) and called f(PASS ...).
  *
  * Before including this file a kernel defines GROUP_SIZE; RESIDENT_GROUPS, how many
  * should fit the registers of a CUDA multiprocessor, up to Turing's 1024 threads in
  * all; and where they apply:
  *
+ * ARGS                            the type of args, which must be declared by then
  * SAMPLE_SIZE                     the bytes that hold a sample; enables load_sample()
  * STORED_SIZE                     the same for store_sample()
  * INTERLEAVED                     it reads chroma too, whose step may be 2
@@ -77,7 +80,7 @@
     v[n] = Q_CAST(int, load_sample(i, (x) + n % 8, (y) + n / 8))
 #endif
 
-/** An input's place in load_sample(). */
+/** The inputs' places in load_sample(), for a pass with QUALITY_BOTH_IMAGES(). */
 #define DISTORTED 0
 #define REFERENCE 1
 

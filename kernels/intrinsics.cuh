@@ -74,13 +74,18 @@ Q_FUNCTION uint32_t swap_lanes(uint32_t v, int distance)
     return v;
 }
 
+Q_FUNCTION void add_from_one_thread(int64_t *sum, uint64_t v)
+{
+    asm volatile("red.global.add.u64 [%0], %1;" : : "l"(sum), "l"(v) : "memory");
+}
+
 Q_FUNCTION void add_from_all_threads(int64_t *sum, uint64_t v)
 {
     Q_UNROLL
     for (int distance = WARP_SIZE / 2; distance; distance /= 2)
         v += (uint64_t)swap_lanes(v >> 32, distance) << 32 | swap_lanes(v, distance);
     if (THREAD % WARP_SIZE == 0)
-        asm volatile("red.global.add.u64 [%0], %1;" : : "l"(sum), "l"(v) : "memory");
+        add_from_one_thread(sum, v);
 }
 
 #endif /* AVFILTER_QUALITY_KERNELS_INTRINSICS_CUH */

@@ -36,8 +36,8 @@
 KERNEL
 {
     const int x      = GROUP_X * THREADS + THREAD;
-    const int top    = GROUP_Y * args.rows;
-    const int bottom = x < args.width ? Q_MIN(top + args.rows, args.height) : top;
+    const int top    = GROUP_Y * grid.rows;
+    const int bottom = x < grid.width ? Q_MIN(top + grid.rows, grid.height) : top;
     int64_t squares  = 0;
 
     for (int y = top; y < bottom; y++) {

@@ -46,7 +46,7 @@
 /** The tables are symmetric, so two coefficients share each load. */
 Q_FUNCTION float weight(PASS_PARAMETER int table, int u, int v)
 {
-    return Q_BITS_FLOAT(load_table(args.table + table + Q_MIN(u, v) * 8 + Q_MAX(u, v)));
+    return Q_BITS_FLOAT(load_table(table + Q_MIN(u, v) * 8 + Q_MAX(u, v)));
 }
 
 /** Replaces each difference by the block's coefficient minus it, and returns the block's mask. */
@@ -124,12 +124,12 @@ Q_FUNCTION float block_error(PASS_PARAMETER int x, int y)
 
 KERNEL
 {
-    const int columns = PSNR_HVS_BLOCKS(args.width);
+    const int columns = grid.width;
     const int index   = GROUP_X * THREADS + THREAD;
     const int row     = index / columns;
     float error       = 0.0f;
 
-    if (row < PSNR_HVS_BLOCKS(args.height))
+    if (row < grid.height)
         error = block_error(PASS(index - row * columns) * PSNR_HVS_STEP, row * PSNR_HVS_STEP);
     add_to_sum(PSNR_HVS_SUM_HIGH, Q_CAST(int64_t, psnr_hvs_error_high(error)));
     add_to_sum(PSNR_HVS_SUM_LOW, psnr_hvs_error_low(error));

@@ -18,10 +18,11 @@
 
 /**
  * @file
- * CUDA only: moves the sums, a thread for each, to pinned host memory and
- * leaves zeros for the next pair.
+ * CUDA only: copies the results, a thread for each, to pinned host memory. For the next pair it
+ * clears them and the zeroed memory that follows them.
  */
 
+#define ARGS            int /* the number of results */
 #define GROUP_SIZE      QUALITY_GROUP
 #define RESIDENT_GROUPS 1
 
@@ -31,8 +32,8 @@ KERNEL
 {
     const int i = GROUP_X * THREADS + THREAD;
 
-    if (i < args.width) {
-        ((int64_t *)pass->target)[i] = pass->sums[i];
-        pass->sums[i]                = 0;
-    }
+    if (i < args)
+        ((int64_t *)pass->targets[0])[i] = pass->sums[i];
+    if (i < grid.width)
+        pass->sums[i] = 0;
 }

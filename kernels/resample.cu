@@ -41,23 +41,19 @@
 #endif
 
 #define INTERLEAVED
+#define ARGS            ResampleArgs
 #define GROUP_SIZE      QUALITY_GROUP
 #define RESIDENT_GROUPS 8
 
-#include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/metrics/resample_math.h"
 
-/* params[0] to params[2] are the members of ResampleDeepening. */
-#define VERTICAL_SPAN    args.params[3]
-#define HORIZONTAL_TAPS  args.params[4]
-#define TILE_WIDTH       args.params[5]
-#define HORIZONTAL_TABLE args.params[6]
+#include "libavfilter/quality/kernels/device.h"
 
 #define DEPTH (STORED_SIZE == 1 ? 8 : args.depth)
 
 /* Loads bound this kernel, so it moves the band's rows four at a time. */
-SHARED Quad upper_rows[QUALITY_RESAMPLE_SPAN];
-SHARED Quad lower_rows[QUALITY_RESAMPLE_SPAN];
+SHARED Quad upper_rows[RESAMPLE_GROUP_SPAN];
+SHARED Quad lower_rows[RESAMPLE_GROUP_SPAN];
 
 Q_FUNCTION int table_entry(PASS_PARAMETER int position)
 {
@@ -93,18 +89,13 @@ Q_FUNCTION Quad round_vertical(Quad sums, int depth)
 
 Q_FUNCTION void filter_column(PASS_PARAMETER int x, int column)
 {
-    const int band = args.table + GROUP_Y * (1 + VERTICAL_SPAN) * 4;
+    const int band = GROUP_Y * (1 + args.vertical_span) * 4;
     const int top  = table_entry(PASS band);
     Quad upper = { 0, 0, 0, 0 }, lower = { 0, 0, 0, 0 };
-    ResampleDeepening deepening;
 
-    deepening.shift   = args.params[0];
-    deepening.stretch = args.params[1];
-    deepening.centre  = args.params[2];
-
-    for (int k = 0; k < VERTICAL_SPAN; k++) {
+    for (int k = 0; k < args.vertical_span; k++) {
         const int stored   = Q_CAST(int, load_sample(0, x, top + k));
-        const int v        = STORED_SIZE == 1 ? stored : resample_deepen(stored, deepening);
+        const int v        = STORED_SIZE == 1 ? stored : resample_deepen(stored, args.deepening);
         const Quad weights = load_table_quad(band + (1 + k) * 4);
 
         upper = add_weighted(upper, signed_halves(weights, 16), v);
@@ -120,7 +111,7 @@ Q_FUNCTION void store_rows(PASS_PARAMETER int x, int y, Quad quad)
 
     Q_UNROLL
     for (int i = 0; i < 4; i++)
-        if (y + i < args.height)
+        if (y + i < grid.height)
             store_sample(x, y + i, Q_CAST(uint32_t, resample_round_horizontal(sums[i], DEPTH)));
 }
 
@@ -128,8 +119,8 @@ Q_FUNCTION void filter_rows(PASS_PARAMETER int x, int column)
 {
     Quad upper = { 0, 0, 0, 0 }, lower = { 0, 0, 0, 0 };
 
-    for (int k = 0; k < HORIZONTAL_TAPS; k++) {
-        const int weight = table_entry(PASS HORIZONTAL_TABLE + (1 + k) * args.width + x);
+    for (int k = 0; k < args.horizontal_taps; k++) {
+        const int weight = table_entry(PASS args.horizontal_table + (1 + k) * grid.width + x);
 
         upper = add_weighted(upper, upper_rows[column + k], weight);
         lower = add_weighted(lower, lower_rows[column + k], weight);
@@ -140,15 +131,15 @@ Q_FUNCTION void filter_rows(PASS_PARAMETER int x, int column)
 
 KERNEL
 {
-    const int left  = GROUP_X * TILE_WIDTH;
-    const int last  = Q_MIN(left + TILE_WIDTH, args.width) - 1;
+    const int left  = GROUP_X * args.group_width;
+    const int last  = Q_MIN(left + args.group_width, grid.width) - 1;
     const int x     = left + THREAD;
-    const int first = table_entry(PASS HORIZONTAL_TABLE + left);
-    const int span  = table_entry(PASS HORIZONTAL_TABLE + last) + HORIZONTAL_TAPS - first;
+    const int first = table_entry(PASS args.horizontal_table + left);
+    const int span  = table_entry(PASS args.horizontal_table + last) + args.horizontal_taps - first;
 
     for (int column = THREAD; column < span; column += THREADS)
         filter_column(PASS first + column, column);
     sync_group();
     if (x <= last)
-        filter_rows(PASS x, table_entry(PASS HORIZONTAL_TABLE + x) - first);
+        filter_rows(PASS x, table_entry(PASS args.horizontal_table + x) - first);
 }

@@ -37,11 +37,13 @@
 #define HAS_NEXT_SCALE 1
 #endif
 
+#define ARGS            SsimArgs
 #define GROUP_SIZE      QUALITY_WIDE_GROUP
 #define RESIDENT_GROUPS 3
 
-#include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/metrics/ssim_math.h"
+
+#include "libavfilter/quality/kernels/device.h"
 
 #define RADIUS SSIM_RADIUS
 #define WINDOW (QUALITY_STEP + 2 * RADIUS)
@@ -86,8 +88,8 @@ Q_FUNCTION Pair load_pair(PASS_PARAMETER int x, int y)
     pair.x = Q_CAST(float, load_sample(REFERENCE, x, y)) * scale;
     pair.y = Q_CAST(float, load_sample(DISTORTED, x, y)) * scale;
 #else
-    pair.x = Q_BITS_FLOAT(load_scratch(args.source + y * args.width + x));
-    pair.y = Q_BITS_FLOAT(load_scratch(args.source + (args.height + y) * args.width + x));
+    pair.x = Q_BITS_FLOAT(load_source(0, y * grid.width + x));
+    pair.y = Q_BITS_FLOAT(load_source(0, (grid.height + y) * grid.width + x));
 #endif
     return pair;
 }
@@ -156,7 +158,7 @@ Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, const float xx[QUALIT
     float mean_x[QUALITY_STEP], mean_y[QUALITY_STEP];
     SsimLoss sum = { 0, 0, 0, 0 };
 
-    if (y < RADIUS || y >= args.height - RADIUS)
+    if (y < RADIUS || y >= grid.height - RADIUS)
         return totals;
 
     filter_row(MEANS_X + row, column, mean_x);
@@ -166,7 +168,7 @@ Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, const float xx[QUALIT
     for (int i = 0; i < QUALITY_STEP; i++) {
         const SsimLoss loss = ssim_loss(mean_x[i], mean_y[i], xx[i], yy[i], xy[i]);
         const bool fits =
-            Q_CAST(uint32_t, x + i - RADIUS) < Q_CAST(uint32_t, args.width - 2 * RADIUS);
+            Q_CAST(uint32_t, x + i - RADIUS) < Q_CAST(uint32_t, grid.width - 2 * RADIUS);
 
         sum.contrast  += fits ? loss.contrast : 0;
         sum.structure += fits ? loss.structure : 0;
@@ -183,8 +185,8 @@ Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, const float xx[QUALIT
 #if HAS_NEXT_SCALE
 Q_FUNCTION void store_next_scale(PASS_PARAMETER int row, int column, int x, int y)
 {
-    const int width  = (args.width + 1) >> 1;
-    const int height = (args.height + 1) >> 1;
+    const int width  = (grid.width + 1) >> 1;
+    const int height = (grid.height + 1) >> 1;
 
     Q_UNROLL
     for (int picture = 0; picture < 2; picture++) {
@@ -198,8 +200,7 @@ Q_FUNCTION void store_next_scale(PASS_PARAMETER int row, int column, int x, int 
             const Q_EXACT float low = MS_SSIM_LOW_PASS(v, RADIUS + 2 * i);
 
             if (x + i < width && y < height)
-                store_scratch(args.target + (picture * height + y) * width + x + i,
-                              Q_FLOAT_BITS(low));
+                store_target(0, (picture * height + y) * width + x + i, Q_FLOAT_BITS(low));
         }
     }
 }
@@ -214,11 +215,17 @@ Q_FUNCTION Totals no_totals()
 
 Q_FUNCTION void add_totals(PASS_PARAMETER Totals totals)
 {
+#if HAS_NEXT_SCALE
     add_to_sum(SSIM_SUM_CONTRAST, totals.contrast);
     add_to_sum(SSIM_SUM_STRUCTURE, totals.structure);
-#if !HAS_NEXT_SCALE
-    add_to_sum(SSIM_SUM_LUMINANCE, totals.luminance);
-    add_to_sum(SSIM_SUM_PRODUCT, totals.product);
+#else
+    if (args.kind == SSIM_ONLY_SCALE) {
+        add_to_sum(SSIM_SUM_PRODUCT, totals.product);
+    } else {
+        add_to_sum(SSIM_SUM_CONTRAST, totals.contrast);
+        add_to_sum(SSIM_SUM_STRUCTURE, totals.structure);
+        add_to_sum(SSIM_SUM_LUMINANCE, totals.luminance);
+    }
 #endif
 }
 

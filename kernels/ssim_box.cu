@@ -21,8 +21,6 @@
  * SSIM's reduction of both pictures by boxes, into the planes that ssim.cu reads.
  * A group takes as many boxes of a row as it has threads for their columns: each
  * thread adds up a column, so that neighbours load neighbouring samples.
- *
- * params: the side of a box, the bits of the scale of its sum, the source's width and height
  */
 
 #ifdef VARIANT_u8
@@ -31,11 +29,13 @@
 #define SAMPLE_SIZE 2
 #endif
 
+#define ARGS            SsimBoxArgs
 #define GROUP_SIZE      QUALITY_GROUP
 #define RESIDENT_GROUPS 8
 
-#include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/metrics/ssim_math.h"
+
+#include "libavfilter/quality/kernels/device.h"
 
 /** Rows whose loads are in flight together; those past the box repeat its last. */
 #define BATCH 4
@@ -44,20 +44,20 @@ SHARED uint32_t columns[2 * THREADS];
 
 KERNEL
 {
-    const int factor   = args.params[0];
-    const float scale  = Q_BITS_FLOAT(Q_CAST(uint32_t, args.params[1]));
+    const int factor   = args.factor;
+    const float scale  = args.scale;
     const int count    = THREADS / factor;
     const int first    = GROUP_X * count;
     const int top      = ssim_box_start(GROUP_Y, factor);
     const int left     = ssim_box_start(first, factor);
-    const int column   = quality_mirror_repeat_edge(left + THREAD, args.params[2]);
+    const int column   = quality_mirror_repeat_edge(left + THREAD, args.source_width);
     uint32_t reference = 0u, distorted = 0u;
 
     for (int i = 0; i < factor; i += BATCH) {
         Q_UNROLL
         for (int j = 0; j < BATCH; j++) {
             const int row =
-                quality_mirror_repeat_edge(top + Q_MIN(i + j, factor - 1), args.params[3]);
+                quality_mirror_repeat_edge(top + Q_MIN(i + j, factor - 1), args.source_height);
             const uint32_t x = load_sample(REFERENCE, column, row);
             const uint32_t y = load_sample(DISTORTED, column, row);
 
@@ -69,16 +69,16 @@ KERNEL
     columns[THREADS + THREAD] = distorted;
     sync_group();
 
-    if (THREAD < count && first + THREAD < args.width) {
-        const int target = args.target + GROUP_Y * args.width + first + THREAD;
+    if (THREAD < count && first + THREAD < grid.width) {
+        const int target = GROUP_Y * grid.width + first + THREAD;
 
         reference = distorted = 0u;
         for (int i = 0; i < factor; i++) {
             reference += columns[THREAD * factor + i];
             distorted += columns[THREADS + THREAD * factor + i];
         }
-        store_scratch(target, Q_FLOAT_BITS(Q_CAST(float, reference) * scale));
-        store_scratch(target + args.width * args.height,
-                      Q_FLOAT_BITS(Q_CAST(float, distorted) * scale));
+        store_target(0, target, Q_FLOAT_BITS(Q_CAST(float, reference) * scale));
+        store_target(0, target + grid.width * grid.height,
+                     Q_FLOAT_BITS(Q_CAST(float, distorted) * scale));
     }
 }

@@ -50,14 +50,14 @@ Q_FUNCTION void slide_window(PASS_PARAMETER Q_INOUT Pair window[WINDOW], int x, 
     for (int i = 0; i < 2 * RADIUS; i++)
         window[i] = window[i + QUALITY_STEP];
 
-    if (y + QUALITY_STEP <= args.height) {
+    if (y + QUALITY_STEP <= grid.height) {
         Q_UNROLL
         for (int i = 0; i < QUALITY_STEP; i++)
             window[2 * RADIUS + i] = load_pair(PASS x, y + i);
     } else {
         Q_UNROLL
         for (int i = 0; i < QUALITY_STEP; i++)
-            window[2 * RADIUS + i] = load_pair(PASS x, MIRROR(y + i, args.height));
+            window[2 * RADIUS + i] = load_pair(PASS x, MIRROR(y + i, grid.height));
     }
 }
 
@@ -72,11 +72,11 @@ Q_FUNCTION void filter_rows(int row, int column, Q_INOUT Moment xx[QUALITY_STEP]
 KERNEL
 {
     const int left   = GROUP_X * QUALITY_STRIP_WIDTH(THREADS);
-    const int top    = GROUP_Y * args.rows;
-    const int bottom = Q_MIN(top + args.rows, args.height);
-    const int width  = Q_MIN(args.width - left, QUALITY_STRIP_WIDTH(THREADS));
+    const int top    = GROUP_Y * grid.rows;
+    const int bottom = Q_MIN(top + grid.rows, grid.height);
+    const int width  = Q_MIN(grid.width - left, QUALITY_STRIP_WIDTH(THREADS));
 
-    const int source_x     = MIRROR(left - RADIUS + THREAD, args.width);
+    const int source_x     = MIRROR(left - RADIUS + THREAD, grid.width);
     const bool owns_column = THREAD < ((width + QUALITY_STEP - 1) & -QUALITY_STEP) + 2 * RADIUS;
     const int row          = THREAD & (QUALITY_STEP - 1);
     const int column       = THREAD - row;
@@ -86,7 +86,7 @@ KERNEL
 
     Q_UNROLL
     for (int i = 0; i < 2 * RADIUS; i++)
-        window[QUALITY_STEP + i] = load_pair(PASS source_x, MIRROR(top - RADIUS + i, args.height));
+        window[QUALITY_STEP + i] = load_pair(PASS source_x, MIRROR(top - RADIUS + i, grid.height));
 
     for (int y = top; y < bottom; y += QUALITY_STEP) {
         Moment xx[QUALITY_STEP], yy[QUALITY_STEP], xy[QUALITY_STEP];

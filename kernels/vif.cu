@@ -24,8 +24,6 @@
  * distorted one, in the scratch memory too. The filters of products need 48
  * bits: 32-bit integers give the low ones and floats the high ones, which also
  * shares the work between the GPU's integer and float multipliers.
- *
- * params: the members of VifGainLimit
  */
 
 #if defined(VARIANT_u8)
@@ -42,11 +40,13 @@
 #define SCALE 3
 #endif
 
+#define ARGS            VifArgs
 #define GROUP_SIZE      QUALITY_WIDE_GROUP
 #define RESIDENT_GROUPS (SCALE == 0 ? 2 : 3)
 
-#include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/metrics/vif_math.h"
+
+#include "libavfilter/quality/kernels/device.h"
 
 #define RADIUS         VIF_RADIUS(SCALE)
 #define WINDOW         (QUALITY_STEP + 2 * RADIUS)
@@ -141,7 +141,7 @@ Q_FUNCTION Pair load_pair(PASS_PARAMETER int x, int y)
 
     return DEPTH == 8 ? pair : pair << (16 - args.depth);
 #else
-    return load_scratch(args.source + y * args.width + x);
+    return load_source(0, y * grid.width + x);
 #endif
 }
 
@@ -194,7 +194,7 @@ Q_FUNCTION void filter_row(int row, int column, Q_INOUT uint32_t means[QUALITY_S
 
 Q_FUNCTION int log_of(PASS_PARAMETER uint32_t v)
 {
-    return vif_log(v, Q_CAST(int, load_table16(2 * args.table + vif_log_index(v))));
+    return vif_log(v, Q_CAST(int, load_table16(vif_log_index(v))));
 }
 
 Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, const uint32_t xx[QUALITY_STEP],
@@ -202,21 +202,16 @@ Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, const uint32_t xx[QUA
                              int row, int column, int x, int y)
 {
     uint32_t pairs[WINDOW];
-    VifGainLimit limit;
-
-    limit.whole        = Q_CAST(uint32_t, args.params[0]);
-    limit.fraction     = Q_CAST(uint32_t, args.params[1]);
-    limit.max_variance = Q_CAST(uint32_t, args.params[2]);
 
     read_row(MEANS + row, column, pairs);
 
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP; i++) {
         const Halves means    = weigh_halves(pairs, RADIUS + i, SCALE);
-        const VifPixel pixel  = vif_pixel(means.high, means.low, xx[i], yy[i], xy[i], limit);
+        const VifPixel pixel  = vif_pixel(means.high, means.low, xx[i], yy[i], xy[i], args.limit);
         const int numerator   = log_of(PASS pixel.received) - log_of(PASS pixel.noise);
         const int denominator = log_of(PASS pixel.sent) - VIF_LOG_NOISE;
-        const bool inside     = x + i < args.width;
+        const bool inside     = x + i < grid.width;
 
         totals.numerator     += inside ? numerator : 0;
         totals.denominator   += inside ? denominator : 0;
@@ -229,7 +224,7 @@ Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, const uint32_t xx[QUA
 #if HAS_NEXT_SCALE
 Q_FUNCTION void store_next_scale(PASS_PARAMETER int row, int column, int x, int y)
 {
-    const int width = args.width >> 1;
+    const int width = grid.width >> 1;
     uint32_t words[WINDOW];
 
     Q_UNROLL
@@ -239,8 +234,8 @@ Q_FUNCTION void store_next_scale(PASS_PARAMETER int row, int column, int x, int 
     for (int i = 0; i < 2; i++) {
         const Pair pair = round_each(weigh_halves(words, RADIUS + 2 * i, SCALE + 1), 16);
 
-        if (x + i < width && y < args.height >> 1)
-            store_scratch(args.target + y * width + x + i, pair);
+        if (x + i < width && y < grid.height >> 1)
+            store_target(0, y * width + x + i, pair);
     }
 }
 #endif

@@ -33,18 +33,23 @@ layout(local_size_x_id = QUALITY_VK_CONSTANT_THREADS) in;
 
 layout(push_constant) uniform Arguments
 {
-    QualityVkPushConstants pushed;
+    QualityVkPass pushed;
+#ifdef ARGS
+    ARGS args;
+#endif
 };
 
 layout(binding = QUALITY_VK_BINDING_SOURCE) restrict readonly buffer Source
 {
-    uint source_area[];
-};
+    uint at[];
+}
+sources[QUALITY_PASS_BUFFERS];
 
 layout(binding = QUALITY_VK_BINDING_TARGET) restrict writeonly buffer Target
 {
-    uint target_area[];
-};
+    uint at[];
+}
+targets[QUALITY_PASS_BUFFERS];
 
 /* By address, since a driver may check every read of a bound buffer against its size. */
 layout(buffer_reference, buffer_reference_align = 16) restrict readonly buffer TableWords
@@ -62,15 +67,14 @@ layout(buffer_reference, buffer_reference_align = 16) restrict readonly buffer T
     ivec4 at[];
 };
 
-/* The start of QualityVkResult. Low and high words, since 64-bit atomics are optional. */
+/* See QUALITY_VK_STALE_VIEW. Low and high words, since 64-bit atomics are optional. */
 layout(binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums
 {
-    uvec2 stale_view;
     uvec2 frame_sums[];
 };
 
 #define KERNEL         void run_kernel()
-#define args           pushed.kernel_args
+#define grid           pushed.area
 #define THREADS        int(gl_WorkGroupSize.x)
 #define THREAD         int(gl_LocalInvocationID.x)
 #define GROUP_X        int(gl_WorkGroupID.x)
@@ -83,23 +87,23 @@ layout(binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums
 /* NVIDIA's driver gives all the groups on a multiprocessor about as much as one may have. */
 #define SHARED_IS_SCARCE 1
 
-#define load_scratch(i)     source_area[(i) - args.source]
-#define store_scratch(i, v) (target_area[(i) - args.target] = (v))
-#define load_table(i)       TableWords(pushed.tables).at[i]
-#define load_table_quad(i)  TableQuads(pushed.tables).at[(i) >> 2]
-#define load_table16(i)     uint(TableHalves(pushed.tables).at[i])
+#define load_source(n, i)     sources[n].at[i]
+#define store_target(n, i, v) (targets[n].at[i] = (v))
+#define load_table(i)         TableWords(pushed.table).at[i]
+#define load_table_quad(i)    TableQuads(pushed.table).at[(i) >> 2]
+#define load_table16(i)       uint(TableHalves(pushed.table).at[i])
 
 #ifdef SAMPLE_SIZE
 /* A view's swizzle brings the wanted component of interleaved chroma to r. */
 layout(binding = QUALITY_VK_BINDING_PLANES) uniform utexture2D planes[2];
 layout(binding = QUALITY_VK_BINDING_SAMPLER) uniform sampler nearest;
 
-#define position(i, x, y) ivec2(pushed.sources[i].left + (x), pushed.sources[i].top + (y))
+#define position(i, x, y) ivec2(pushed.images[i].left + (x), pushed.images[i].top + (y))
 
 #if SAMPLE_SIZE == 1
 #define value_of(i, stored) (stored)
 #else
-#define value_of(i, stored) min((stored) >> pushed.sources[i].shift, pushed.sources[i].max_value)
+#define value_of(i, stored) min((stored) >> pushed.images[i].shift, pushed.images[i].max_value)
 #endif
 
 #define load_sample(i, x, y) value_of(i, texelFetch(planes[i], position(i, x, y), 0).r)
@@ -158,6 +162,13 @@ void add_to_sum(int i, int64_t v)
         ATOMIC_ADD_WORDS(group_sums[i], words);
 }
 
+void atomic_add_to_sum(int i, int64_t v)
+{
+    const uvec2 words = unpackUint2x32(uint64_t(v));
+
+    ATOMIC_ADD_WORDS(frame_sums[pushed.first_sum + i], words);
+}
+
 #ifdef SAMPLE_SIZE
 /* Alpha is one in every real view. */
 bool is_stale(uvec4 texel, uint mark)
@@ -173,8 +184,8 @@ void check_views()
     const uvec4 first  = texelFetch(planes[0], ivec2(0), 0);
     const uvec4 second = texelFetch(planes[1], ivec2(0), 0);
 
-    if (is_stale(first, pushed.sources[0].mark) || is_stale(second, pushed.sources[1].mark))
-        atomicOr(stale_view.x, 1u);
+    if (is_stale(first, pushed.images[0].mark) || is_stale(second, pushed.images[1].mark))
+        atomicOr(frame_sums[QUALITY_VK_STALE_VIEW].x, 1u);
 #endif
 }
 
@@ -191,5 +202,5 @@ void main()
     run_kernel();
     barrier();
     if (THREAD < QUALITY_PASS_SUMS && group_sums[THREAD] != uvec2(0))
-        ATOMIC_ADD_WORDS(frame_sums[args.first_sum + THREAD], group_sums[THREAD]);
+        ATOMIC_ADD_WORDS(frame_sums[pushed.first_sum + THREAD], group_sums[THREAD]);
 }

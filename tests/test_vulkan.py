@@ -65,7 +65,12 @@ def shaders(backend):
     if "QUALITY_FFMPEG_TREE" not in os.environ:
         pytest.skip("QUALITY_FFMPEG_TREE is not set")
     folder = Path(os.environ["QUALITY_FFMPEG_TREE"], "libavfilter", "quality")
-    kernels = re.findall(r"^ +X\((\w+)\)", (folder / "plan.h").read_text(), re.M)
+    kernels = [
+        f"{file}_{variant}"
+        for file, variant in re.findall(
+            r"^QUALITY_KERNEL\((\w+), (\w+)\)", (folder / "metrics/kernel_list.h").read_text(), re.M
+        )
+    ]
     paths = {path.stem.replace(".", "_"): path for path in folder.glob("kernels/*.spv")}
     assert kernels
     return {name: list(instructions(paths[f"quality_{name}"].read_bytes())) for name in kernels}

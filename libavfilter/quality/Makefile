@@ -66,12 +66,9 @@ QUALITY_CUDA_OBJS := vf_quality_cuda.o $(call QUALITY_OBJS_IN,cuda gpu)
 # The Vulkan back end
 QUALITY_VULKAN_OBJS := vf_quality_vulkan.o vulkan.o $(call QUALITY_OBJS_IN,gpu vulkan)
 
-# file.variant, as in QUALITY_KERNELS of plan.h
-QUALITY_KERNELS = psnr.u8 psnr.u16 psnr_hvs.u8 psnr_hvs.u16 psnr_hvs.wide \
-                  resample.u8 resample.u8to16 resample.u16                \
-                  ssim.u8 ssim.u16 ssim.middle ssim.last                  \
-                  ssim_box.u8 ssim_box.u16                                \
-                  vif.u8 vif.u16 vif.scale1 vif.scale2 vif.scale3
+# file.variant
+QUALITY_KERNELS := $(shell sed -n 's/^QUALITY_KERNEL(\(.*\), \(.*\))$$/\1.\2/p' \
+                       $(SRC_PATH)/libavfilter/quality/metrics/kernel_list.h)
 
 QUALITY_PTX = $(QUALITY_KERNELS:%=quality/kernels/quality_%.ptx) quality/kernels/quality_publish.sums.ptx
 QUALITY_SPV = $(QUALITY_KERNELS:%=quality/kernels/quality_%.spv)

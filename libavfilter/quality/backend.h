@@ -18,7 +18,7 @@
 
 /**
  * @file
- * A back end turns two pictures into raw sums and does nothing else.
+ * A back end runs a plan on pairs of pictures, and keeps nothing from one pair to the next.
  */
 
 #ifndef AVFILTER_QUALITY_BACKEND_H
@@ -26,13 +26,12 @@
 
 #include "libavfilter/avfilter.h"
 
-#include "metrics/metric.h"
+#include "metrics/plan.h"
 #include "picture.h"
-#include "metrics/setup.h"
 
 #define QUALITY_MAX_SLOTS 8
 
-/** A back end's state for one setup. A filter may have several at once. */
+/** A back end's state for one plan. A filter may have several at once. */
 typedef struct QualityScorer QualityScorer;
 
 typedef struct QualityBackend {
@@ -42,10 +41,10 @@ typedef struct QualityBackend {
     size_t scorer_size;
 
     /**
-     * Prepares a zeroed scorer for frames from the devices of the given pictures only. The setup
+     * Prepares a zeroed scorer for frames from the devices of the given pictures only. The plan
      * outlives the scorer; the pictures need not. uninit() follows even a failure.
      */
-    int (*init)(QualityScorer *scorer, AVFilterContext *ctx, const QualitySetup *setup,
+    int (*init)(QualityScorer *scorer, AVFilterContext *ctx, const QualityPlan *plan,
                 const QualityPicture pictures[QUALITY_NB_INPUTS]);
 
     /**
@@ -56,10 +55,11 @@ typedef struct QualityBackend {
                   const QualityPicture pictures[QUALITY_NB_INPUTS]);
 
     /**
-     * Fetches a slot's sums and makes it idle. Returns AVERROR(EAGAIN) if they are not ready and
-     * wait is 0. After any other error only uninit() may be called.
+     * Makes a slot idle and points to its results, which last until its next submit(). Returns
+     * AVERROR(EAGAIN) if they are not ready and wait is 0.
+     * After any other error only uninit() may be called.
      */
-    int (*collect)(QualityScorer *scorer, int slot, int wait, QualitySums *sums);
+    int (*collect)(QualityScorer *scorer, int slot, int wait, const int64_t **results);
 
     /** Waits for the work in flight and frees all but the scorer itself. */
     void (*uninit)(QualityScorer *scorer);

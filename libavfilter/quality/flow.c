@@ -39,8 +39,9 @@ av_cold int ff_quality_init(AVFilterContext *ctx, const QualityBackend *backend)
     QualityContext *s = ctx->priv;
 
     s->backend = backend;
-    ff_quality_ring_init(&s->ring, ctx, backend, &s->params);
-    ff_quality_report_init(&s->report, ctx, backend->name, &s->params, &s->options);
+    ff_quality_ring_init(&s->ring, ctx, backend,
+                         &(QualityRequest){ &s->features, s->options.scaler });
+    ff_quality_report_init(&s->report, ctx, backend->name, &s->features, &s->options);
     return ff_quality_options_check(ctx);
 }
 
@@ -69,7 +70,7 @@ static int fill_ring(AVFilterContext *ctx)
             return ret == AVERROR(EAGAIN) ? 1 : ret;
         if (ret) {
             ff_quality_tags_check_aspect(ctx, distorted, reference);
-            if ((ret = ff_quality_report_setup(&s->report, &s->ring.setup)) < 0)
+            if ((ret = ff_quality_report_setup(&s->report, &s->ring.plan.setup)) < 0)
                 return ret;
         }
     }
@@ -79,14 +80,14 @@ static int fill_ring(AVFilterContext *ctx)
 /** Passes on the oldest frame. Only one, so that the next filter can say that it has had enough. */
 static int output_frame(AVFilterContext *ctx, int wait)
 {
-    QualityContext *s = ctx->priv;
-    QualitySums sums;
+    QualityContext *s      = ctx->priv;
+    const int64_t *results = NULL;
     QualityJob job;
-    int ret = ff_quality_ring_collect(&s->ring, wait, &job, &sums);
+    int ret = ff_quality_ring_collect(&s->ring, wait, &job, &results);
 
     if (ret < 0)
         return ret;
-    if ((ret = ff_quality_report_frame(&s->report, &s->ring.setup, &job, &sums)) < 0) {
+    if ((ret = ff_quality_report_frame(&s->report, &s->ring.plan, &job, results)) < 0) {
         ff_quality_job_free(&job);
         return ret;
     }
@@ -276,4 +277,5 @@ av_cold void ff_quality_uninit(AVFilterContext *ctx)
     else if (s->verdict)
         ff_quality_summary_waive(&s->report);
     ff_quality_report_uninit(&s->report);
+    ff_quality_features_uninit(&s->features);
 }

@@ -154,10 +154,11 @@ static av_cold int config_output(AVFilterLink *outlink)
 {
     AVFilterContext *ctx = outlink->src;
     QualityContext *s    = ctx->priv;
+    int ret;
 
     ff_quality_options_explain(ctx);
-    ff_quality_feed_init(&s->feed, ctx, s->backend, &s->params, &s->options);
-    return ff_quality_siblings_check_logs(ctx);
+    ret = ff_quality_feed_init(&s->feed, ctx, s->backend, &s->options);
+    return ret < 0 ? ret : ff_quality_siblings_check_logs(ctx);
 }
 
 const AVFilterPad ff_quality_inputs[QUALITY_NB_INPUTS] = {

@@ -24,6 +24,8 @@
 #include "libavutil/avassert.h"
 #include "libavutil/avstring.h"
 
+#include "metrics/ssim.h"
+#include "metrics/vif.h"
 #include "quality.h"
 
 #define UNSET      (-1)
@@ -41,22 +43,24 @@ enum {
     POOL_HARMONIC_MEAN
 };
 
-#define ALL_METRICS     ((1 << QUALITY_NB_METRICS) - 1)
-#define DEFAULT_METRICS (1 << QUALITY_PSNR_HVS | 1 << QUALITY_VIF | 1 << QUALITY_MS_SSIM)
+#define ALL_METRICS ((1 << QUALITY_NB_METRICS) - 1)
+#define DEFAULT_METRICS                                                                            \
+    (1 << QUALITY_METRIC_psnr_hvs | 1 << QUALITY_METRIC_vif | 1 << QUALITY_METRIC_ms_ssim)
 
 // clang-format off
-#define PARAM(x)  offsetof(QualityContext, params.x)
 #define OFFSET(x) offsetof(QualityContext, options.x)
 #define FLAGS     (AV_OPT_FLAG_FILTERING_PARAM | AV_OPT_FLAG_VIDEO_PARAM)
 #define VALUE(name, help, value, group) \
     { name, help, 0, AV_OPT_TYPE_CONST, { .i64 = (value) }, .flags = FLAGS, .unit = group }
-#define METRIC(id, name, help) VALUE(#name, help, 1 << (id), "metrics"),
-#define MINIMUM(key, metric, index) \
-    { "min_" key, "fail if the mean of " key " is lower", OFFSET(minimums[metric][index]), \
-      AV_OPT_TYPE_DOUBLE, { .dbl = NO_MINIMUM }, NO_MINIMUM, DBL_MAX, FLAGS }
+#define METRIC(name, help) VALUE(#name, help, 1 << QUALITY_METRIC_##name, "metrics"),
+#define NAMED_MINIMUM(name, key) \
+    { "min_" name, "fail if the mean of " name " is lower", OFFSET(minimums.key), \
+      AV_OPT_TYPE_DOUBLE, { .dbl = NO_MINIMUM }, NO_MINIMUM, DBL_MAX, FLAGS },
+#define MINIMUM(key, log_name, chroma) NAMED_MINIMUM(#key, key)
+#define MINIMUMS(name, help) QUALITY_KEYS_##name(MINIMUM)
 
 const AVOption ff_quality_options[] = {
-    { "metrics", "metrics to compute", PARAM(metrics), AV_OPT_TYPE_FLAGS, { .i64 = DEFAULT_METRICS }, 0, ALL_METRICS, FLAGS, .unit = "metrics" },
+    { "metrics", "metrics to compute", OFFSET(metrics), AV_OPT_TYPE_FLAGS, { .i64 = DEFAULT_METRICS }, 0, ALL_METRICS, FLAGS, .unit = "metrics" },
         QUALITY_METRICS(METRIC)
         VALUE("all", "every metric", ALL_METRICS, "metrics"),
     { "log_path", "file for per-frame and pooled scores, - for standard output", OFFSET(log_path), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
@@ -72,31 +76,16 @@ const AVOption ff_quality_options[] = {
     { "offset", "reference frames to skip first (negative: distorted frames)", OFFSET(offset), AV_OPT_TYPE_INT, { .i64 = 0 }, -INT_MAX, INT_MAX, FLAGS },
     { "strict", "fail if any frame is left unpaired", OFFSET(strict), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
     { "n_subsample", "score every nth pair", OFFSET(n_subsample), AV_OPT_TYPE_INT, { .i64 = 1 }, 1, INT_MAX, FLAGS },
-    { "scaler", "brings a smaller distorted input to the reference's size", PARAM(scaler), AV_OPT_TYPE_INT, { .i64 = QUALITY_SCALER_BICUBIC }, 0, QUALITY_SCALER_BILINEAR, FLAGS, .unit = "scaler" },
+    { "scaler", "brings a smaller distorted input to the reference's size", OFFSET(scaler), AV_OPT_TYPE_INT, { .i64 = QUALITY_SCALER_BICUBIC }, 0, QUALITY_SCALER_BILINEAR, FLAGS, .unit = "scaler" },
         VALUE("bicubic",  NULL,    QUALITY_SCALER_BICUBIC,  "scaler"),
         VALUE("lanczos",  "a = 5", QUALITY_SCALER_LANCZOS,  "scaler"),
         VALUE("bilinear", NULL,    QUALITY_SCALER_BILINEAR, "scaler"),
     { "ignore_tags", "compare code values although range, matrix, transfer or rotation conflict", OFFSET(ignore_tags), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
-    { "vif_gain_limit", "most credit that VIF gives to enhancement, 1 for none", PARAM(vif_gain_limit), AV_OPT_TYPE_DOUBLE, { .dbl = 100 }, 1, 100, FLAGS },
-    { "ssim_scale", "factor by which SSIM reduces the pictures, 0 for automatic", PARAM(ssim_scale), AV_OPT_TYPE_INT, { .i64 = 0 }, 0, 10, FLAGS },
+    { "vif_gain_limit", "most credit that VIF gives to enhancement, 1 for none", OFFSET(vif_gain_limit), AV_OPT_TYPE_DOUBLE, { .dbl = 100 }, 1, 100, FLAGS },
+    { "ssim_scale", "factor by which SSIM reduces the pictures, 0 for automatic", OFFSET(ssim_scale), AV_OPT_TYPE_INT, { .i64 = 0 }, 0, 10, FLAGS },
 
-    MINIMUM("psnr_hvs",    QUALITY_PSNR_HVS, 0),
-    MINIMUM("psnr_hvs_y",  QUALITY_PSNR_HVS, 1),
-    MINIMUM("psnr_hvs_cb", QUALITY_PSNR_HVS, 2),
-    MINIMUM("psnr_hvs_cr", QUALITY_PSNR_HVS, 3),
-    MINIMUM("vif",         QUALITY_VIF,      0),
-    MINIMUM("vif_scale0",  QUALITY_VIF,      1),
-    MINIMUM("vif_scale1",  QUALITY_VIF,      2),
-    MINIMUM("vif_scale2",  QUALITY_VIF,      3),
-    MINIMUM("vif_scale3",  QUALITY_VIF,      4),
-    MINIMUM("ms_ssim",     QUALITY_MS_SSIM,  0),
-    MINIMUM("ms_ssim_db",  QUALITY_MS_SSIM,  1),
-    MINIMUM("ssim",        QUALITY_SSIM,     0),
-    MINIMUM("ssim_db",     QUALITY_SSIM,     1),
-    MINIMUM("psnr",        QUALITY_PSNR,     0),
-    MINIMUM("psnr_y",      QUALITY_PSNR,     0),
-    MINIMUM("psnr_cb",     QUALITY_PSNR,     1),
-    MINIMUM("psnr_cr",     QUALITY_PSNR,     2),
+    QUALITY_METRICS(MINIMUMS)
+    NAMED_MINIMUM("psnr", psnr_y)
 
     { "shortest", "end the output with the shorter input", OFFSET(shortest), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
     { "eof_action", "what to do when an input ends", OFFSET(eof_action), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, EOF_PASS, FLAGS, .unit = "eof_action" },
@@ -127,11 +116,11 @@ const char *ff_quality_option_name(const char *unit, int value)
     return o->name;
 }
 
-int ff_quality_minimum(AVFilterContext *ctx, const QualityKey *key, double *minimum)
+int ff_quality_minimum(AVFilterContext *ctx, const char *key, double *minimum)
 {
     char option[64];
 
-    snprintf(option, sizeof(option), "min_%s", key->name);
+    snprintf(option, sizeof(option), "min_%s", key);
     return av_opt_get_double(ctx->priv, option, 0, minimum) >= 0 && *minimum != NO_MINIMUM;
 }
 
@@ -145,12 +134,12 @@ static int log_format_of_path(const char *path)
     return QUALITY_LOG_JSON;
 }
 
-static int check_thresholds(AVFilterContext *ctx, const QualityMetric *unselected)
+static int check_thresholds(AVFilterContext *ctx, const QualityFeatureType *unselected)
 {
-    for (const QualityKey *key = unselected->keys; key->name; key++) {
+    for (const QualityOutput *key = unselected->outputs; key->name; key++) {
         double minimum;
 
-        if (ff_quality_minimum(ctx, key, &minimum)) {
+        if (ff_quality_minimum(ctx, key->name, &minimum)) {
             av_log(ctx, AV_LOG_ERROR,
                    "min_%s is set, but %s is not computed. Add it to metrics=.\n", key->name,
                    unselected->name);
@@ -176,23 +165,40 @@ static int check_borrowed_options(AVFilterContext *ctx, QualityOptions *o)
     return 0;
 }
 
+static av_cold int add_metric(AVFilterContext *ctx, const QualityFeatureType *type)
+{
+    QualityContext *s      = ctx->priv;
+    QualityFeature feature = ff_quality_feature(type);
+
+    if (type == &ff_quality_vif)
+        feature.parameters[VIF_GAIN_LIMIT] = s->options.vif_gain_limit;
+    if (type == &ff_quality_ssim)
+        feature.parameters[SSIM_SCALE] = s->options.ssim_scale;
+    return ff_quality_features_add(ctx, &s->features, &feature, QUALITY_ALL_OUTPUTS, 1);
+}
+
 av_cold int ff_quality_options_check(AVFilterContext *ctx)
 {
+    static const QualityFeatureType *const metrics[QUALITY_NB_METRICS] = {
+#define X(name, help) &ff_quality_##name,
+        QUALITY_METRICS(X)
+#undef X
+    };
     QualityContext *s = ctx->priv;
     QualityOptions *o = &s->options;
     int ret;
 
-    if (!s->params.metrics || s->params.metrics & ~ALL_METRICS) {
+    if (!o->metrics || o->metrics & ~ALL_METRICS) {
         av_log(ctx, AV_LOG_ERROR, "metrics= must name at least one metric, and nothing else.\n");
         return AVERROR(EINVAL);
     }
-    if (isnan(s->params.vif_gain_limit)) {
+    if (isnan(o->vif_gain_limit)) {
         av_log(ctx, AV_LOG_ERROR, "vif_gain_limit is not a number.\n");
         return AVERROR(EINVAL);
     }
     for (int i = 0; i < QUALITY_NB_METRICS; i++)
-        if (!(s->params.metrics & 1 << i) &&
-            (ret = check_thresholds(ctx, ff_quality_metrics[i])) < 0)
+        if ((ret = o->metrics & 1 << i ? add_metric(ctx, metrics[i])
+                                       : check_thresholds(ctx, metrics[i])) < 0)
             return ret;
 
     if (o->log_path && o->log_format == UNSET)

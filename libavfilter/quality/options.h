@@ -18,7 +18,7 @@
 
 /**
  * @file
- * The options that leave the sums alone; QualityParams holds the rest.
+ * The options of the filters.
  */
 
 #ifndef AVFILTER_QUALITY_OPTIONS_H
@@ -26,11 +26,30 @@
 
 #include "libavfilter/avfilter.h"
 
-#include "metrics/metric.h"
+#include "metrics/feature.h"
 
-#define QUALITY_MAX_KEYS (QUALITY_NB_METRICS * QUALITY_METRIC_MAX_KEYS)
+/** The bits of QualityOptions.metrics. */
+enum QualityMetricBit {
+#define X(name, help) QUALITY_METRIC_##name,
+    QUALITY_METRICS(X)
+#undef X
+    QUALITY_NB_METRICS
+};
+
+/** The values of the min_KEY options. */
+typedef struct QualityMinimums {
+#define MEMBER(key, log_name, chroma) double key;
+#define X(name, help)                 QUALITY_KEYS_##name(MEMBER)
+    QUALITY_METRICS(X)
+#undef X
+#undef MEMBER
+} QualityMinimums;
 
 typedef struct QualityOptions {
+    int metrics;
+    int scaler; ///< enum QualityScaler
+    double vif_gain_limit;
+    int ssim_scale;
     char *log_path;
     int log_format; ///< enum QualityLogFormat
     int sync;       ///< enum QualitySync
@@ -39,7 +58,7 @@ typedef struct QualityOptions {
     int n_subsample;
     int ignore_tags;
     int shortest;
-    double minimums[QUALITY_NB_METRICS][QUALITY_METRIC_MAX_KEYS]; ///< see ff_quality_minimum()
+    QualityMinimums minimums; ///< see ff_quality_minimum()
 
     /* Accepted so that commands written for other filters carry over. */
     int repeatlast;
@@ -49,14 +68,14 @@ typedef struct QualityOptions {
     int pool;
 } QualityOptions;
 
-/** Refuses contradictions and resolves what was left to choose. */
+/** Refuses contradictions, resolves what was left to choose, and fills the filter's features. */
 int ff_quality_options_check(AVFilterContext *ctx);
 
 /** Warns of options that do less than their names suggest. */
 void ff_quality_options_explain(AVFilterContext *ctx);
 
 /** Returns whether a threshold is set for a key, and stores it. */
-int ff_quality_minimum(AVFilterContext *ctx, const QualityKey *key, double *minimum);
+int ff_quality_minimum(AVFilterContext *ctx, const char *key, double *minimum);
 
 /** The name of a value of an option with named values. */
 const char *ff_quality_option_name(const char *unit, int value);

@@ -38,8 +38,8 @@
 typedef struct QualityContext {
     const AVClass *class;
     const QualityBackend *backend;
-    QualityParams params;
     QualityOptions options;
+    QualityFeatureSet features; ///< what the options expand to
 
     QualityFeed feed;
     QualityRing ring;

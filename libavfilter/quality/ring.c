@@ -37,9 +37,9 @@ static void move_job(QualityJob *to, QualityJob *from)
 }
 
 void ff_quality_ring_init(QualityRing *ring, AVFilterContext *ctx, const QualityBackend *backend,
-                          const QualityParams *params)
+                          const QualityRequest *request)
 {
-    *ring = (QualityRing){ .ctx = ctx, .backend = backend, .params = *params };
+    *ring = (QualityRing){ .ctx = ctx, .backend = backend, .request = *request };
 }
 
 static void close_scorer(QualityRing *ring)
@@ -47,18 +47,19 @@ static void close_scorer(QualityRing *ring)
     if (ring->scorer)
         ring->backend->uninit(ring->scorer);
     av_freep(&ring->scorer);
-    ff_quality_setup_uninit(&ring->setup);
+    ff_quality_plan_uninit(&ring->plan);
 }
 
-static int open_scorer(QualityRing *ring, const QualityPicture pictures[QUALITY_NB_INPUTS])
+static int open_scorer(QualityRing *ring, const QualityLayout layouts[QUALITY_NB_INPUTS],
+                       const QualityPicture pictures[QUALITY_NB_INPUTS])
 {
-    const int ret = ff_quality_setup_init(ring->ctx, &ring->setup, &ring->params, ring->layouts);
+    const int ret = ff_quality_plan_init(ring->ctx, &ring->plan, &ring->request, layouts);
 
     if (ret < 0)
         return ret;
     if (!(ring->scorer = av_mallocz(ring->backend->scorer_size)))
         return AVERROR(ENOMEM);
-    return ring->backend->init(ring->scorer, ring->ctx, &ring->setup, pictures);
+    return ring->backend->init(ring->scorer, ring->ctx, &ring->plan, pictures);
 }
 
 static const void *device_of(const AVFrame *frame)
@@ -87,17 +88,15 @@ static int prepare(QualityRing *ring, const QualityJob *job,
             return ret;
         changed |= device_of(frame) != ring->devices[i];
     }
-    if (!changed && !memcmp(layouts, ring->layouts, sizeof(layouts)))
+    if (!changed && !memcmp(layouts, ring->plan.setup.inputs, sizeof(layouts)))
         return 0;
     if (ring->count)
         return AVERROR(EAGAIN);
 
     close_scorer(ring);
-    for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
-        ring->layouts[i] = layouts[i];
+    for (int i = 0; i < QUALITY_NB_INPUTS; i++)
         ring->devices[i] = device_of(job->frames[i]);
-    }
-    ret = open_scorer(ring, pictures);
+    ret = open_scorer(ring, layouts, pictures);
     return ret < 0 ? ret : 1;
 }
 
@@ -121,7 +120,7 @@ int ff_quality_ring_submit(QualityRing *ring, QualityJob *job)
     return ret < 0 ? ret : renewed;
 }
 
-int ff_quality_ring_collect(QualityRing *ring, int wait, QualityJob *job, QualitySums *sums)
+int ff_quality_ring_collect(QualityRing *ring, int wait, QualityJob *job, const int64_t **results)
 {
     QualityJob *oldest = &ring->jobs[ring->oldest];
     int ret;
@@ -129,7 +128,7 @@ int ff_quality_ring_collect(QualityRing *ring, int wait, QualityJob *job, Qualit
     if (!ring->count)
         return AVERROR(EAGAIN);
     if (oldest->frames[QUALITY_REFERENCE] &&
-        (ret = ring->backend->collect(ring->scorer, ring->oldest, wait, sums)) < 0)
+        (ret = ring->backend->collect(ring->scorer, ring->oldest, wait, results)) < 0)
         return ret;
 
     move_job(job, oldest);

@@ -36,12 +36,11 @@ typedef struct QualityJob {
 typedef struct QualityRing {
     AVFilterContext *ctx;
     const QualityBackend *backend;
-    QualityParams params;
+    QualityRequest request;
 
     /* Made for the first pair, and again when the pictures change shape or device. */
-    QualitySetup setup;
+    QualityPlan plan;
     QualityScorer *scorer;
-    QualityLayout layouts[QUALITY_NB_INPUTS];
     const void *devices[QUALITY_NB_INPUTS];
 
     QualityJob jobs[QUALITY_MAX_SLOTS]; ///< by slot
@@ -51,7 +50,7 @@ typedef struct QualityRing {
 void ff_quality_job_free(QualityJob *job);
 
 void ff_quality_ring_init(QualityRing *ring, AVFilterContext *ctx, const QualityBackend *backend,
-                          const QualityParams *params);
+                          const QualityRequest *request);
 
 static inline int ff_quality_ring_is_full(const QualityRing *ring)
 {
@@ -61,16 +60,17 @@ static inline int ff_quality_ring_is_full(const QualityRing *ring)
 /**
  * Starts on a job. The ring takes its frames, or leaves them for the caller to free on failure.
  *
- * @return 1 if ring->setup is new, else 0; AVERROR(EAGAIN) if a job must be collected first
+ * @return 1 if ring->plan is new, else 0; AVERROR(EAGAIN) if a job must be collected first
  */
 int ff_quality_ring_submit(QualityRing *ring, QualityJob *job);
 
 /**
- * Hands back the oldest job and, if it has a reference, its sums, which ring->setup explains.
+ * Hands back the oldest job and, if it has a reference, its results. ring->plan explains
+ * them, and they last until the next job is submitted.
  *
  * @return AVERROR(EAGAIN) if there is none, or if it is not done and wait is 0
  */
-int ff_quality_ring_collect(QualityRing *ring, int wait, QualityJob *job, QualitySums *sums);
+int ff_quality_ring_collect(QualityRing *ring, int wait, QualityJob *job, const int64_t **results);
 
 /** Drops the jobs in flight. Accepts a zeroed ring, and may be called twice. */
 void ff_quality_ring_uninit(QualityRing *ring);

@@ -144,67 +144,84 @@ static AVFrame *make_frame(int width, int height, enum Content content, int full
     return frame;
 }
 
-static QualitySums score(const QualitySetup *setup, const QualityPicture *pictures, int flags,
-                         int threads)
+/** The caller frees the results. */
+static int64_t *score(const QualityPlan *plan, const QualityPicture *pictures, int flags,
+                      int threads)
 {
     const QualityBackend *backend = &ff_quality_cpu_backend;
     QualityScorer *scorer         = av_mallocz(backend->scorer_size);
     AVFilterGraph *graph          = avfilter_graph_alloc();
     AVFilterContext *ctx;
-    QualitySums sums;
+    const int64_t *results = NULL;
+    int64_t *copy;
 
     av_assert0(scorer && graph);
     graph->nb_threads = threads;
     CHECK(avfilter_graph_create_filter(&ctx, avfilter_get_by_name("quality"), NULL, NULL, NULL,
                                        graph));
     av_force_cpu_flags(flags);
-    CHECK(backend->init(scorer, ctx, setup, pictures));
+    CHECK(backend->init(scorer, ctx, plan, pictures));
     /* The second pair finds what the first left behind. */
     for (int n = 0; n < FFMIN(threads, 2); n++) {
         CHECK(backend->submit(scorer, 0, pictures));
-        CHECK(backend->collect(scorer, 0, 1, &sums));
+        CHECK(backend->collect(scorer, 0, 1, &results));
     }
+    copy = av_memdup(results, plan->sizes[QUALITY_RESULTS]);
+    av_assert0(copy);
     backend->uninit(scorer);
     av_free(scorer);
     avfilter_graph_free(&graph);
-    return sums;
+    return copy;
 }
 
-static int differ(const QualitySums *got, const QualitySums *expected, const QualitySetup *setup,
+static int differ(const int64_t *got, const int64_t *expected, const QualityPlan *plan,
                   const char *name, int seed)
 {
-    for (int metric = 0; metric < QUALITY_NB_METRICS; metric++) {
-        for (int k = 0; k < QUALITY_METRIC_MAX_SUMS; k++) {
-            const int64_t a = got->of[metric][k], b = expected->of[metric][k];
+    const QualitySetup *setup    = &plan->setup;
+    const QualityFeatureSet *set = setup->request.features;
+
+    for (int i = 0; i < set->nb_features; i++) {
+        const size_t first = plan->results[i].offset / sizeof(*got);
+
+        for (size_t k = 0; k < plan->results[i].size / sizeof(*got); k++) {
+            const int64_t a = got[first + k], b = expected[first + k];
 
             if (a == b)
                 continue;
-            printf("seed %d, %s, %dx%d %s against %s: sum %d of %s is %" PRId64 ", not %" PRId64
+            printf("seed %d, %s, %dx%d %s against %s: result %zu of %s is %" PRId64 ", not %" PRId64
                    "\n",
                    seed, name, setup->width[0], setup->height[0],
                    av_get_pix_fmt_name(setup->inputs[0].format),
-                   av_get_pix_fmt_name(setup->inputs[1].format), k,
-                   ff_quality_metrics[metric]->name, a, b);
+                   av_get_pix_fmt_name(setup->inputs[1].format), k, set->features[i]->type->name, a,
+                   b);
             return 1;
         }
     }
     return 0;
 }
 
-static QualityParams make_params(int side)
+static void add(QualityFeatureSet *set, QualityFeature feature)
 {
-    QualityParams params = { .metrics = 1 << QUALITY_PSNR };
+    CHECK(ff_quality_features_add(NULL, set, &feature, QUALITY_ALL_OUTPUTS, 0));
+}
 
-    params.scaler         = below(3);
-    params.vif_gain_limit = below(2) ? 100 : 1 + below(40) / 10.0;
-    params.ssim_scale     = 1 + below(av_clip(side / 11, 1, 10));
-    if (side >= 16)
-        params.metrics |= 1 << QUALITY_VIF | 1 << QUALITY_SSIM;
+/** Draws an instance of each feature that pictures with this shorter side allow. */
+static void add_features(QualityFeatureSet *set, int side)
+{
+    QualityFeature vif  = ff_quality_feature(&ff_quality_vif);
+    QualityFeature ssim = ff_quality_feature(&ff_quality_ssim);
+
+    vif.parameters[VIF_GAIN_LIMIT] = below(2) ? 100 : 1 + below(40) / 10.0;
+    ssim.parameters[SSIM_SCALE]    = 1 + below(av_clip(side / 11, 1, 10));
+    add(set, ff_quality_feature(&ff_quality_psnr));
+    if (side >= 16) {
+        add(set, vif);
+        add(set, ssim);
+    }
     if (side >= 32)
-        params.metrics |= 1 << QUALITY_PSNR_HVS;
+        add(set, ff_quality_feature(&ff_quality_psnr_hvs));
     if (side >= 176)
-        params.metrics |= 1 << QUALITY_MS_SSIM;
-    return params;
+        add(set, ff_quality_feature(&ff_quality_ms_ssim));
 }
 
 static int test_case(int seed, int cpu_flags)
@@ -212,18 +229,20 @@ static int test_case(int seed, int cpu_flags)
     QualityPicture pictures[QUALITY_NB_INPUTS];
     QualityLayout layouts[QUALITY_NB_INPUTS];
     AVFrame *frames[QUALITY_NB_INPUTS];
-    QualitySums plain, baseline;
-    QualitySetup setup = { 0 };
-    QualityParams params;
+    QualityFeatureSet features = { 0 };
+    QualityRequest request     = { .features = &features };
+    QualityPlan plan;
+    int64_t *plain, *baseline;
     int width, height, content, full_range, failed;
 
     av_lfg_init(&lfg, seed);
-    width       = edges[below(FF_ARRAY_ELEMS(edges))] - 1;
-    width      += below(seed % 2 ? 4 : 24);
-    height      = width < 900 && below(2) ? 176 + below(24) : 4 + below(70);
-    content     = below(NB_CONTENTS);
-    full_range  = below(2);
-    params      = make_params(FFMIN(width, height));
+    width           = edges[below(FF_ARRAY_ELEMS(edges))] - 1;
+    width          += below(seed % 2 ? 4 : 24);
+    height          = width < 900 && below(2) ? 176 + below(24) : 4 + below(70);
+    content         = below(NB_CONTENTS);
+    full_range      = below(2);
+    request.scaler  = below(3);
+    add_features(&features, FFMIN(width, height));
 
     frames[QUALITY_REFERENCE] = make_frame(width, height, content, full_range);
     if (!below(3)) {
@@ -234,21 +253,24 @@ static int test_case(int seed, int cpu_flags)
         make_frame(width, height, below(2) ? content : below(NB_CONTENTS), full_range);
     for (int i = 0; i < QUALITY_NB_INPUTS; i++)
         CHECK(ff_quality_describe(NULL, frames[i], &layouts[i], &pictures[i]));
-    CHECK(ff_quality_setup_init(NULL, &setup, &params, layouts));
+    CHECK(ff_quality_plan_init(NULL, &plan, &request, layouts));
 
-    plain    = plain_sums(&setup, pictures);
-    baseline = score(&setup, pictures, 0, 1);
-    failed   = differ(&baseline, &plain, &setup, "plain", seed);
+    plain    = plain_results(&plan, pictures);
+    baseline = score(&plan, pictures, 0, 1);
+    failed   = differ(baseline, plain, &plan, "plain", seed);
     for (size_t v = 0; v < FF_ARRAY_ELEMS(variants); v++) {
         if ((cpu_flags & variants[v].needed) == variants[v].needed) {
-            const QualitySums sums =
-                score(&setup, pictures, cpu_flags & variants[v].flags, 1 + below(7));
+            int64_t *results = score(&plan, pictures, cpu_flags & variants[v].flags, 1 + below(7));
 
-            failed |= differ(&sums, &baseline, &setup, variants[v].name, seed);
+            failed |= differ(results, baseline, &plan, variants[v].name, seed);
+            av_free(results);
         }
     }
 
-    ff_quality_setup_uninit(&setup);
+    av_free(plain);
+    av_free(baseline);
+    ff_quality_plan_uninit(&plan);
+    ff_quality_features_uninit(&features);
     for (int i = 0; i < QUALITY_NB_INPUTS; i++)
         av_frame_free(&frames[i]);
     return failed;

@@ -27,7 +27,7 @@
 #include "libavutil/avassert.h"
 #include "libavutil/mem.h"
 
-#include "libavfilter/quality/metrics/metric.h"
+#include "libavfilter/quality/metrics/plan.h"
 #include "libavfilter/quality/metrics/psnr_hvs.h"
 #include "libavfilter/quality/metrics/resample.h"
 #include "libavfilter/quality/metrics/ssim.h"
@@ -207,9 +207,10 @@ static int plain_log(uint32_t v)
     return vif_log(v, ff_quality_vif_log_table()[vif_log_index(v)]);
 }
 
-static void plain_vif(int64_t *sums, Image a, Image b, const QualitySetup *setup)
+static void plain_vif(int64_t *sums, Image a, Image b, const QualitySetup *setup,
+                      const QualityFeature *feature)
 {
-    const VifGainLimit limit = ff_quality_vif_gain_limit(setup);
+    const VifGainLimit limit = ff_quality_vif_gain_limit(feature->parameters[VIF_GAIN_LIMIT]);
 
     for (int scale = 0; scale < VIF_SCALES; scale++, sums += VIF_NB_SUMS) {
         const int depth = scale ? 16 : setup->depth, bits = 2 * depth - 16;
@@ -312,45 +313,62 @@ static void plain_ms_ssim(int64_t *sums, Image a, Image b, int depth)
     }
 }
 
-static void plain_plane(QualitySums *sums, const QualitySetup *setup, Image a, Image b, int plane)
+/** A plane of an input as it is scored, at the given depth. */
+static Image plain_image(const QualitySetup *setup, const QualityPicture *pictures, int input,
+                         int plane, int depth)
 {
-    const Image area  = { setup->width[plane], setup->height[plane], NULL };
-    const int metrics = setup->params.metrics;
+    Image image = plain_read(&setup->inputs[input], &pictures[input], plane);
+    QualityResampler *resampler;
 
-    if (metrics >> QUALITY_PSNR & 1)
-        sums->of[QUALITY_PSNR][plane] = plain_psnr(a, b, area);
-    if (metrics >> QUALITY_PSNR_HVS & 1)
-        plain_psnr_hvs(&sums->of[QUALITY_PSNR_HVS][(ptrdiff_t)plane * PSNR_HVS_NB_SUMS], a, b, area,
-                       plane);
-    if (!plane && metrics >> QUALITY_VIF & 1)
-        plain_vif(sums->of[QUALITY_VIF], a, b, setup);
-    if (!plane && metrics >> QUALITY_MS_SSIM & 1)
-        plain_ms_ssim(sums->of[QUALITY_MS_SSIM], a, b, setup->depth);
-    if (!plane && metrics >> QUALITY_SSIM & 1) {
-        const int factor  = ff_quality_ssim_box_factor(setup);
-        const float scale = ff_quality_ssim_box_scale(setup);
+    av_assert0(ff_quality_resampler_alloc(&resampler, &setup->inputs[input],
+                                          &setup->inputs[QUALITY_REFERENCE], plane, depth,
+                                          setup->request.scaler) >= 0);
+    if (resampler)
+        image = plain_resample(image, resampler, depth);
+    ff_quality_resampler_free(&resampler);
+    return image;
+}
 
-        plain_ssim(sums->of[QUALITY_SSIM], ssim_boxes(a, factor, scale),
-                   ssim_boxes(b, factor, scale), 1 << SSIM_SUM_PRODUCT);
+static void plain_plane(int64_t *sums, const QualitySetup *setup, const QualityFeature *feature,
+                        Image a, Image b, int plane)
+{
+    const QualityFeatureType *type = feature->type;
+    const Image area               = { setup->width[plane], setup->height[plane], NULL };
+
+    if (type == &ff_quality_psnr)
+        sums[plane] = plain_psnr(a, b, area);
+    if (type == &ff_quality_psnr_hvs)
+        plain_psnr_hvs(&sums[(ptrdiff_t)plane * PSNR_HVS_NB_SUMS], a, b, area, plane);
+    if (!plane && type == &ff_quality_vif)
+        plain_vif(sums, a, b, setup, feature);
+    if (!plane && type == &ff_quality_ms_ssim)
+        plain_ms_ssim(sums, a, b, setup->depth);
+    if (!plane && type == &ff_quality_ssim) {
+        const SsimBoxArgs boxes = ff_quality_ssim_boxes(setup, feature);
+
+        plain_ssim(sums, ssim_boxes(a, boxes.factor, boxes.scale),
+                   ssim_boxes(b, boxes.factor, boxes.scale), 1 << SSIM_SUM_PRODUCT);
     }
 }
 
-static QualitySums plain_sums(const QualitySetup *setup, const QualityPicture *pictures)
+/** What a back end must return for the plan. The caller frees it. */
+static int64_t *plain_results(const QualityPlan *plan, const QualityPicture *pictures)
 {
-    QualitySums sums = { 0 };
+    const QualitySetup *setup    = &plan->setup;
+    const QualityFeatureSet *set = setup->request.features;
+    int64_t *results             = av_mallocz(plan->sizes[QUALITY_RESULTS]);
 
+    av_assert0(results);
     for (int plane = 0; plane < setup->nb_planes; plane++) {
-        Image in[QUALITY_NB_INPUTS];
+        const Image a = plain_image(setup, pictures, QUALITY_REFERENCE, plane, setup->depth);
+        const Image b = plain_image(setup, pictures, QUALITY_DISTORTED, plane, setup->depth);
 
-        for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
-            in[i] = plain_read(&setup->inputs[i], &pictures[i], plane);
-            if (setup->resamplers[i][plane])
-                in[i] = plain_resample(in[i], setup->resamplers[i][plane], setup->depth);
-        }
-        plain_plane(&sums, setup, in[QUALITY_REFERENCE], in[QUALITY_DISTORTED], plane);
+        for (int i = 0; i < set->nb_features; i++)
+            plain_plane(results + plan->results[i].offset / sizeof(*results), setup,
+                        set->features[i], a, b, plane);
         free_images();
     }
-    return sums;
+    return results;
 }
 
 #endif /* AVFILTER_TESTS_QUALITY_PLAIN_H */

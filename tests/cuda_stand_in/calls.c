@@ -83,9 +83,18 @@ EXPORT CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, C
     return CUDA_SUCCESS;
 }
 
+/** No context is on device 0, which is too old. */
+EXPORT CUresult cuCtxGetDevice(CUdevice *device)
+{
+    FALLIBLE();
+    REQUIRE(current_context());
+    *device = 1;
+    return CUDA_SUCCESS;
+}
+
 EXPORT CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice device)
 {
-    const int chip = (int)setting("STAND_IN_CHIP", 75);
+    const int chip = device ? (int)setting("STAND_IN_CHIP", 75) : 52;
 
     FALLIBLE();
     *major = chip / 10;

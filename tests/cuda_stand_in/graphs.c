@@ -23,17 +23,15 @@
 
 #include <string.h>
 
-#include "libavfilter/quality/metrics/plan.h"
+#include "libavutil/macros.h"
 
 #include "stand_in.h"
 
 #define MAX_NODES 64
 
-#define ALL_KERNELS(X) QUALITY_KERNELS(X) X(publish_sums)
-
-#define X(name) Kernel quality_##name;
-ALL_KERNELS(X)
-#undef X
+#define QUALITY_KERNEL(file, variant) Kernel quality_##file##_##variant;
+#include "libavfilter/quality/metrics/kernel_list.h"
+Kernel quality_publish_sums;
 
 typedef struct Function {
     const char *name;
@@ -52,9 +50,9 @@ typedef struct Graph {
 } Graph;
 
 static Function functions[] = {
-#define X(name) { "quality_" #name, quality_##name },
-    ALL_KERNELS(X)
-#undef X
+#define QUALITY_KERNEL(file, variant) { "quality_" #file "_" #variant, quality_##file##_##variant },
+#include "libavfilter/quality/metrics/kernel_list.h" // NOLINT(readability-duplicate-include)
+    { "quality_publish_sums", quality_publish_sums },
 };
 
 EXPORT CUresult cuLibraryLoadData(CUlibrary *library, const void *ptx, void *jit_options,

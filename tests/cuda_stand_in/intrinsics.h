@@ -35,12 +35,13 @@
 #define GROUP_X running_group_x
 #define GROUP_Y running_group_y
 
-#define load_u8(address)             (uint32_t)(*(const uint8_t *)checked(address, 1))
-#define load_u16(address)            (uint32_t)(*(const uint16_t *)checked(address, 2))
-#define load_u32(address)            (*(const uint32_t *)checked(address, 4))
-#define load_quad(address)           (*(const Quad *)checked(address, 16))
-#define writable(address)            ((__typeof__(address))checked(address, sizeof(*(address))))
-#define add_from_all_threads(sum, v) (*writable(sum) += (v))
+#define load_u8(address)            (uint32_t)(*(const uint8_t *)checked(address, 1))
+#define load_u16(address)           (uint32_t)(*(const uint16_t *)checked(address, 2))
+#define load_u32(address)           (*(const uint32_t *)checked(address, 4))
+#define load_quad(address)          (*(const Quad *)checked(address, 16))
+#define writable(address)           ((__typeof__(address))checked(address, sizeof(*(address))))
+#define add_from_one_thread(sum, v) (*writable(sum) += (v))
+#define add_from_all_threads        add_from_one_thread
 
 extern int running_thread, running_group_x, running_group_y;
 

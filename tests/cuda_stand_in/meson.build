@@ -4,10 +4,13 @@ stand_in_args = ['-I' + tree, '-D_XOPEN_SOURCE=700', '-ffp-contract=off', '-fwra
 kernel_args = cc.get_supported_arguments('-Wno-pass-failed')
 
 kernel_objects = []
-kernel_list = fs.read('../../libavfilter/quality/Makefile').split('\nQUALITY_KERNELS =')[1].split('\n\n')[0]
-foreach kernel : kernel_list.replace('\\', '').split() + ['publish.sums']
-    file = kernel.split('.')[0]
-    variant = kernel.split('.')[1]
+kernel_list = fs.read('../../libavfilter/quality/metrics/kernel_list.h').split('\nQUALITY_KERNEL(')
+foreach kernel : kernel_list + ['publish, sums)']
+    if kernel == kernel_list[0]
+        continue
+    endif
+    file = kernel.split(',')[0]
+    variant = kernel.split(', ')[1].split(')')[0]
     kernel_objects += static_library(
         f'@file@_@variant@',
         'kernel.c',

@@ -55,16 +55,15 @@ static int comparable(const QualityFeed *feed, const AVFrame *distorted, const A
 /** Waits for the oldest measurement, and files it as a mean squared error of samples below 1. */
 static int collect_distance(QualityRing *matcher, double *distances)
 {
-    const QualitySetup *setup = &matcher->setup;
-    QualitySums sums;
+    const QualitySetup *setup = &matcher->plan.setup;
+    const int64_t *results;
     QualityJob job;
-    const int ret = ff_quality_ring_collect(matcher, 1, &job, &sums);
+    const int ret = ff_quality_ring_collect(matcher, 1, &job, &results);
 
     if (ret < 0)
         return ret;
     distances[job.pair.index[QUALITY_REFERENCE]] =
-        ldexp((double)sums.of[QUALITY_PSNR][0], -2 * setup->depth) / setup->width[0] /
-        setup->height[0];
+        ldexp((double)results[0], -2 * setup->depth) / setup->width[0] / setup->height[0];
     ff_quality_job_free(&job);
     return 0;
 }
@@ -104,10 +103,10 @@ static int measure(void *opaque, int64_t index, int64_t first_reference, int cou
     return ret;
 }
 
-void ff_quality_feed_init(QualityFeed *feed, AVFilterContext *ctx, const QualityBackend *backend,
-                          const QualityParams *params, const QualityOptions *options)
+int ff_quality_feed_init(QualityFeed *feed, AVFilterContext *ctx, const QualityBackend *backend,
+                         const QualityOptions *options)
 {
-    QualityParams luma_error          = *params;
+    const QualityFeature psnr         = ff_quality_feature(&ff_quality_psnr);
     const QualityPairingConfig config = {
         .sync     = options->sync,
         .offset   = options->offset,
@@ -124,9 +123,9 @@ void ff_quality_feed_init(QualityFeed *feed, AVFilterContext *ctx, const Quality
     feed->options = options;
     ff_quality_pairing_init(&feed->pairing, &config);
 
-    luma_error.metrics   = 1 << QUALITY_PSNR;
-    luma_error.luma_only = 1;
-    ff_quality_ring_init(&feed->matcher, ctx, backend, &luma_error);
+    ff_quality_ring_init(&feed->matcher, ctx, backend,
+                         &(QualityRequest){ &feed->luma_error, options->scaler });
+    return ff_quality_features_add(ctx, &feed->luma_error, &psnr, 1, 0);
 }
 
 static void drop_unneeded_frames(QualityFeed *feed)
@@ -233,6 +232,7 @@ int ff_quality_feed_next(QualityFeed *feed)
 void ff_quality_feed_uninit(QualityFeed *feed)
 {
     ff_quality_ring_uninit(&feed->matcher);
+    ff_quality_features_uninit(&feed->luma_error);
     ff_quality_job_free(&feed->job);
     av_frame_free(&feed->kept);
     for (int input = 0; input < QUALITY_NB_INPUTS; input++)

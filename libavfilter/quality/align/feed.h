@@ -33,6 +33,7 @@ typedef struct QualityFeed {
     AVFilterContext *ctx;
     const QualityOptions *options;
     QualityPairing pairing;
+    QualityFeatureSet luma_error;
     QualityRing matcher; ///< measures luma differences for the pairing
 
     /* The frames that the pairing still needs, by index modulo QUALITY_WINDOW. */
@@ -48,8 +49,8 @@ typedef struct QualityFeed {
 } QualityFeed;
 
 /** The inputs must be configured. */
-void ff_quality_feed_init(QualityFeed *feed, AVFilterContext *ctx, const QualityBackend *backend,
-                          const QualityParams *params, const QualityOptions *options);
+int ff_quality_feed_init(QualityFeed *feed, AVFilterContext *ctx, const QualityBackend *backend,
+                         const QualityOptions *options);
 
 /**
  * Fills feed->job, unless it is still full. Never requests a frame.

@@ -18,12 +18,13 @@
 
 /**
  * @file
- * Turns a setup into the CPU back end's passes.
+ * Gives the passes of a plan their memory and their functions.
  */
+
+#include <string.h>
 
 #include "config.h"
 
-#include "libavutil/avassert.h"
 #include "libavutil/cpu.h"
 #include "libavutil/error.h"
 #include "libavutil/log.h"
@@ -31,50 +32,27 @@
 
 #include "pass.h"
 
-/** Rows start on their own cache line, so that tiles seldom share one. */
-#define ROW_ALIGNMENT 64
-
-av_cold CpuPass *ff_quality_cpu_add_pass(CpuPlan *plan, const CpuPass *pass,
-                                         const CpuPlane *const in[QUALITY_NB_INPUTS])
-{
-    CpuPass *added;
-
-    av_assert0(plan->nb_passes < CPU_MAX_PASSES);
-    added        = &plan->passes[plan->nb_passes++];
-    *added       = *pass;
-    added->setup = plan->setup;
-    for (int input = 0; input < QUALITY_NB_INPUTS; input++)
-        added->in[input] = in[input];
-    return added;
-}
-
-av_cold int ff_quality_cpu_add_outputs(CpuPass *pass, int width, int height, int depth,
-                                       const CpuPlane *planes[QUALITY_NB_INPUTS])
+static av_cold CpuPlane own_plane(int width, int height, int depth)
 {
     const int size = depth == CPU_FLOAT_DEPTH ? (int)sizeof(float) : ff_quality_sample_size(depth);
-    const int stride = FFALIGN(width * size, ROW_ALIGNMENT);
 
+    /* Rows start on their own cache line, so that tiles seldom share one. */
+    return (CpuPlane){
+        .stride = (ptrdiff_t)ff_quality_aligned_row(width, size),
+        .width  = width,
+        .height = height,
+        .depth  = depth,
+        .step   = 1,
+    };
+}
+
+av_cold void ff_quality_cpu_planes(CpuPlane planes[QUALITY_NB_INPUTS], const void *buffer,
+                                   int width, int height, int depth)
+{
     for (int input = 0; input < QUALITY_NB_INPUTS; input++) {
-        uint8_t *buffer;
-
-        if (!pass->in[input])
-            continue;
-        buffer = av_malloc_array(height, stride);
-        if (!buffer)
-            return AVERROR(ENOMEM);
-        pass->out[input] = (CpuPlane){
-            .data   = buffer,
-            .stride = stride,
-            .width  = width,
-            .height = height,
-            .depth  = depth,
-            .step   = 1,
-            .writer = pass,
-            .buffer = buffer,
-        };
-        planes[input] = &pass->out[input];
+        planes[input]      = own_plane(width, height, depth);
+        planes[input].data = (uint8_t *)buffer + input * height * planes[input].stride;
     }
-    return 0;
 }
 
 static av_cold const CpuVariant *best_variant(void)
@@ -90,42 +68,119 @@ static av_cold const CpuVariant *best_variant(void)
     return &ff_quality_cpu_baseline;
 }
 
-static av_cold int add_plane(CpuPlan *plan, const CpuVariant *variant, int plane, int input)
+static av_cold int allocate(CpuProgram *program)
 {
-    const QualityLayout *layout   = &plan->setup->inputs[input];
-    const QualityPlaneLayout *own = &layout->planes[plane];
+    const QualityPlan *plan = program->plan;
 
-    plan->frames[plane][input] = (CpuPlane){
-        .width  = own->width,
-        .height = own->height,
-        .depth  = layout->depth,
-        .step   = own->step,
-        .shift  = own->shift,
-    };
-    plan->scored[plane][input] = &plan->frames[plane][input];
-    return plan->setup->resamplers[input][plane] ? variant->resample(plan, plane, input) : 0;
+    program->passes = av_calloc(plan->nb_passes, sizeof(*program->passes));
+    program->copies = av_calloc(plan->nb_copies, sizeof(*program->copies));
+    if (!program->passes || !program->copies)
+        return AVERROR(ENOMEM);
+
+    for (int i = 0; i < QUALITY_NB_MEMORIES; i++)
+        if (!(program->memory[i] = av_malloc(plan->sizes[i])))
+            return AVERROR(ENOMEM);
+    memcpy(program->memory[QUALITY_TABLES], plan->tables, plan->sizes[QUALITY_TABLES]);
+
+    for (int i = 0; i < plan->nb_copies; i++) {
+        const QualityImage *image = plan->copies[i];
+        CpuPlane *copy            = &program->copies[i];
+
+        *copy = own_plane(image->width, image->height, image->depth);
+        if (!(copy->data = av_malloc_array(copy->height, copy->stride)))
+            return AVERROR(ENOMEM);
+    }
+    return 0;
 }
 
-av_cold int ff_quality_cpu_plan_init(void *log_ctx, CpuPlan *plan, const QualitySetup *setup)
+/** A frame's plane still lacks its address. */
+static av_cold CpuPlane describe_image(const CpuProgram *program, const QualityImage *image)
+{
+    const QualityPlaneLayout *layout =
+        &program->plan->setup.inputs[image->input].planes[image->plane];
+
+    if (image->resampler)
+        return program->copies[image->copy];
+    return (CpuPlane){
+        .width  = image->width,
+        .height = image->height,
+        .depth  = image->depth,
+        .step   = layout->step,
+        .shift  = layout->shift,
+    };
+}
+
+static av_cold void *address(const CpuProgram *program, QualityBuffer buffer)
+{
+    return buffer.size ? program->memory[buffer.memory] + buffer.offset : NULL;
+}
+
+static av_cold CpuPass describe_pass(const CpuProgram *program, const QualityPass *planned)
+{
+    CpuPass pass = {
+        .planned = planned,
+        .width   = planned->width,
+        .height  = planned->height,
+        .args    = planned->args,
+        .table   = address(program, planned->table),
+    };
+
+    for (int i = 0; i < QUALITY_PASS_BUFFERS; i++) {
+        pass.sources[i] = address(program, planned->sources[i]);
+        pass.targets[i] = address(program, planned->targets[i]);
+    }
+    for (int i = 0; i < QUALITY_NB_INPUTS && planned->images[i]; i++)
+        pass.in[i] = describe_image(program, planned->images[i]);
+    if (planned->stored)
+        pass.out[0] = describe_image(program, planned->stored);
+    return pass;
+}
+
+av_cold int ff_quality_cpu_program_init(void *log_ctx, CpuProgram *program, const QualityPlan *plan)
 {
     const CpuVariant *variant = best_variant();
-    int ret                   = 0;
+    int ret;
 
     av_log(log_ctx, AV_LOG_VERBOSE, "Instruction set: %s\n", variant->name);
-    plan->setup = setup;
-    for (int plane = 0; plane < setup->nb_planes; plane++)
-        for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++)
-            ret = add_plane(plan, variant, plane, input);
-    for (int metric = 0; metric < QUALITY_NB_METRICS && ret >= 0; metric++)
-        if (setup->params.metrics & (1 << metric))
-            ret = variant->metrics[metric](plan);
-    return ret;
+    program->plan = plan;
+    if ((ret = allocate(program)) < 0)
+        return ret;
+    for (int i = 0; i < plan->nb_passes; i++) {
+        program->passes[i] = describe_pass(program, &plan->passes[i]);
+        variant->bind[plan->passes[i].kernel](&program->passes[i]);
+    }
+    return 0;
 }
 
-av_cold void ff_quality_cpu_plan_uninit(CpuPlan *plan)
+void ff_quality_cpu_program_start(CpuProgram *program,
+                                  const QualityPicture pictures[QUALITY_NB_INPUTS])
 {
-    for (int i = 0; i < plan->nb_passes; i++) {
-        for (int input = 0; input < QUALITY_NB_INPUTS; input++)
-            av_freep(&plan->passes[i].out[input].buffer);
+    const QualityPlan *plan = program->plan;
+
+    memset(program->memory[QUALITY_ZEROED], 0, plan->sizes[QUALITY_ZEROED]);
+    memset(program->memory[QUALITY_RESULTS], 0, plan->sizes[QUALITY_RESULTS]);
+
+    for (CpuPass *pass = program->passes; pass < program->passes + plan->nb_passes; pass++) {
+        for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
+            const QualityImage *image = pass->planned->images[i];
+
+            if (image && !image->resampler) {
+                const QualityLayout *layout   = &plan->setup.inputs[image->input];
+                const QualityPicture *picture = &pictures[image->input];
+
+                pass->in[i].data = (uint8_t *)ff_quality_plane_data(layout, picture, image->plane);
+                pass->in[i].stride = picture->frame->linesize[layout->planes[image->plane].index];
+            }
+        }
     }
+}
+
+av_cold void ff_quality_cpu_program_uninit(CpuProgram *program)
+{
+    for (int i = 0; program->copies && i < program->plan->nb_copies; i++)
+        av_free(program->copies[i].data);
+    for (int i = 0; i < QUALITY_NB_MEMORIES; i++)
+        av_free(program->memory[i]);
+    av_free(program->copies);
+    av_free(program->passes);
 }

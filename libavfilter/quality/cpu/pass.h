@@ -18,7 +18,7 @@
 
 /**
  * @file
- * The CPU back end's work on a pair of pictures: passes over planes, cut into tiles.
+ * A pass of the plan as the CPU runs it: a function that is called for each tile of the area.
  * The tiles are the same for any thread count and instruction set, and each adds
  * integers to the sums, so the result depends on neither.
  */
@@ -29,22 +29,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "libavfilter/quality/metrics/metric.h"
-#include "libavfilter/quality/metrics/setup.h"
+#include "libavfilter/quality/metrics/plan.h"
 
-#define CPU_MAX_PASSES 32
 /** The depth of a plane of floats. */
 #define CPU_FLOAT_DEPTH 32
 
-typedef struct CpuPass CpuPass;
-
 typedef struct CpuPlane {
-    const uint8_t *data;
+    uint8_t *data; ///< a frame's is only read
     ptrdiff_t stride;
     int width, height;
     int depth, step, shift; ///< as in QualityLayout
-    const CpuPass *writer;  ///< NULL for a frame's own plane
-    uint8_t *buffer;        ///< data, for the writer
 } CpuPlane;
 
 typedef struct CpuTile {
@@ -52,57 +46,60 @@ typedef struct CpuTile {
     int width, height;
 } CpuTile;
 
+typedef struct CpuPass CpuPass;
+
 struct CpuPass {
+    /* From the plan. The images' addresses change with each pair. */
+    const QualityPass *planned;
+    int width, height;
+    const void *args;
+    const void *table;
+    const void *sources[QUALITY_PASS_BUFFERS];
+    void *targets[QUALITY_PASS_BUFFERS];
+    CpuPlane in[QUALITY_NB_INPUTS];  ///< the images, or see ff_quality_cpu_planes()
+    CpuPlane out[QUALITY_NB_INPUTS]; ///< the first is the stored image, or likewise
+
+    /* From the kernel's bind function. */
+
     /**
-     * Does one tile, in any thread, once the writers of the inputs have finished.
-     * scratch holds what an earlier tile of any pass left there.
+     * Does one tile, in any thread, once the passes that it needs have finished. scratch holds
+     * what an earlier tile of any pass left there. sums is the thread's own, and is only added to.
      */
     void (*run)(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *sums);
     size_t scratch_size;
-    int width, height; ///< the area that the tiles cover
     int tile_width, tile_height;
-
-    enum QualityMetricId metric;
-    int first_sum;
-    int index; ///< tells apart the passes that share run(): a plane or scale, say
-
-    const QualitySetup *setup;
-    const CpuPlane *in[QUALITY_NB_INPUTS]; ///< either may be NULL
-    CpuPlane out[QUALITY_NB_INPUTS];
 };
 
-typedef struct CpuPlan {
-    const QualitySetup *setup;
-    /** Their data and strides change with each pair. */
-    CpuPlane frames[QUALITY_MAX_PLANES][QUALITY_NB_INPUTS];
-    /** The frames' planes or their resampled copies. */
-    const CpuPlane *scored[QUALITY_MAX_PLANES][QUALITY_NB_INPUTS];
-    CpuPass passes[CPU_MAX_PASSES];
-    int nb_passes;
-} CpuPlan;
-
-/** The code for one instruction set. Each function appends passes to a plan. */
+/** The code for one instruction set. */
 typedef struct CpuVariant {
     const char *name;
-    int (*resample)(CpuPlan *plan, int plane, int input);
-    int (*metrics[QUALITY_NB_METRICS])(CpuPlan *plan);
+    /** Completes a pass that has the members from the plan. */
+    void (*bind[QUALITY_NB_KERNELS])(CpuPass *pass);
 } CpuVariant;
 
 extern const CpuVariant ff_quality_cpu_baseline;
 extern const CpuVariant ff_quality_cpu_avx2;
 extern const CpuVariant ff_quality_cpu_avx512;
 
-/** Appends a copy of a pass. The plan frees the pass's outputs. */
-CpuPass *ff_quality_cpu_add_pass(CpuPlan *plan, const CpuPass *pass,
-                                 const CpuPlane *const in[QUALITY_NB_INPUTS]);
+/** The passes of a plan, with their memory. */
+typedef struct CpuProgram {
+    const QualityPlan *plan;
+    CpuPass *passes;
+    uint8_t *memory[QUALITY_NB_MEMORIES];
+    CpuPlane *copies;
+} CpuProgram;
 
-/** Allocates pass->out[] for each input that the pass has, and points planes[] at them. */
-int ff_quality_cpu_add_outputs(CpuPass *pass, int width, int height, int depth,
-                               const CpuPlane *planes[QUALITY_NB_INPUTS]);
+/** Lays a plane for each input over a buffer from ff_quality_plan_planes(). */
+void ff_quality_cpu_planes(CpuPlane planes[QUALITY_NB_INPUTS], const void *buffer, int width,
+                           int height, int depth);
 
-/** Fills a zeroed plan. ff_quality_cpu_plan_uninit() follows even a failure. */
-int ff_quality_cpu_plan_init(void *log_ctx, CpuPlan *plan, const QualitySetup *setup);
+/** Fills a zeroed program. ff_quality_cpu_program_uninit() follows even a failure. */
+int ff_quality_cpu_program_init(void *log_ctx, CpuProgram *program, const QualityPlan *plan);
 
-void ff_quality_cpu_plan_uninit(CpuPlan *plan);
+/** Points the passes at a pair of pictures, and clears the memory that starts as zeros. */
+void ff_quality_cpu_program_start(CpuProgram *program,
+                                  const QualityPicture pictures[QUALITY_NB_INPUTS]);
+
+void ff_quality_cpu_program_uninit(CpuProgram *program);
 
 #endif /* AVFILTER_QUALITY_CPU_PASS_H */

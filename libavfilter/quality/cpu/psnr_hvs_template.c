@@ -22,7 +22,6 @@
  * last index of most arrays is the block.
  */
 
-#include "libavfilter/quality/metrics/psnr_hvs.h"
 #include "libavfilter/quality/metrics/psnr_hvs_math.h"
 
 #include "pass.h"
@@ -168,7 +167,7 @@ static void hvs_batch(const CpuPass *pass, HvsScratch *s, int first, int count, 
         HvsBatch *batch = &s->batches[input];
 
         hvs_spread(batch, s->rows[input], first * PSNR_HVS_STEP);
-        if (pass->setup->depth > PSNR_HVS_NARROW_DEPTH)
+        if (pass->in[input].depth > PSNR_HVS_NARROW_DEPTH)
             hvs_transform(batch, s->weights, 1);
         else
             hvs_transform(batch, s->weights, 0);
@@ -185,7 +184,7 @@ static void hvs_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *
 {
     HvsScratch *s = scratch;
 
-    ff_quality_psnr_hvs_weights(s->weights, pass->index);
+    memcpy(s->weights, pass->table, sizeof(s->weights));
     /* Spare lanes must not overflow either. */
     if (tile.width % HVS_BATCH)
         memset(s->rows, 0, sizeof(s->rows));
@@ -193,29 +192,17 @@ static void hvs_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *
     for (int y = tile.y; y < tile.y + tile.height; y++) {
         for (int input = 0; input < QUALITY_NB_INPUTS; input++)
             for (int row = 0; row < 8; row++)
-                read_row(s->rows[input][row], pass->in[input], tile.x * PSNR_HVS_STEP,
+                read_row(s->rows[input][row], &pass->in[input], tile.x * PSNR_HVS_STEP,
                          y * PSNR_HVS_STEP + row, tile.width * PSNR_HVS_STEP + 1);
         for (int first = 0; first < tile.width; first += HVS_BATCH)
             hvs_batch(pass, s, first, FFMIN(HVS_BATCH, tile.width - first), sums);
     }
 }
 
-static av_cold int psnr_hvs_plan(CpuPlan *plan)
+static av_cold void psnr_hvs_bind(CpuPass *pass)
 {
-    for (int plane = 0; plane < plan->setup->nb_planes; plane++) {
-        const CpuPass pass = {
-            .run          = hvs_tile,
-            .scratch_size = sizeof(HvsScratch),
-            .width        = PSNR_HVS_BLOCKS(plan->setup->width[plane]),
-            .height       = PSNR_HVS_BLOCKS(plan->setup->height[plane]),
-            .tile_width   = HVS_TILE_WIDTH,
-            .tile_height  = HVS_TILE_HEIGHT,
-            .metric       = QUALITY_PSNR_HVS,
-            .first_sum    = plane * PSNR_HVS_NB_SUMS,
-            .index        = plane,
-        };
-
-        ff_quality_cpu_add_pass(plan, &pass, plan->scored[plane]);
-    }
-    return 0;
+    pass->run          = hvs_tile;
+    pass->scratch_size = sizeof(HvsScratch);
+    pass->tile_width   = HVS_TILE_WIDTH;
+    pass->tile_height  = HVS_TILE_HEIGHT;
 }

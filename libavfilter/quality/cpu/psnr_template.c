@@ -40,7 +40,7 @@ static void psnr_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t 
         uint32_t high = 0, low = 0;
 
         for (int input = 0; input < QUALITY_NB_INPUTS; input++)
-            read_row(s->rows[input], pass->in[input], tile.x, y, tile.width);
+            read_row(s->rows[input], &pass->in[input], tile.x, y, tile.width);
         for (int i = 0; i < tile.width; i++) {
             const uint32_t difference = s->rows[0][i] - s->rows[1][i];
 
@@ -51,21 +51,10 @@ static void psnr_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t 
     }
 }
 
-static av_cold int psnr_plan(CpuPlan *plan)
+static av_cold void psnr_bind(CpuPass *pass)
 {
-    for (int plane = 0; plane < plan->setup->nb_planes; plane++) {
-        const CpuPass pass = {
-            .run          = psnr_tile,
-            .scratch_size = sizeof(PsnrScratch),
-            .width        = plan->setup->width[plane],
-            .height       = plan->setup->height[plane],
-            .tile_width   = PSNR_TILE_WIDTH,
-            .tile_height  = PSNR_TILE_HEIGHT,
-            .metric       = QUALITY_PSNR,
-            .first_sum    = plane,
-        };
-
-        ff_quality_cpu_add_pass(plan, &pass, plan->scored[plane]);
-    }
-    return 0;
+    pass->run          = psnr_tile;
+    pass->scratch_size = sizeof(PsnrScratch);
+    pass->tile_width   = PSNR_TILE_WIDTH;
+    pass->tile_height  = PSNR_TILE_HEIGHT;
 }

@@ -39,22 +39,16 @@ typedef struct ResampleScratch {
     uint16_t source[RESAMPLE_SPAN(RESAMPLE_TILE_HEIGHT)][RESAMPLE_SPAN(RESAMPLE_TILE_WIDTH)];
 } ResampleScratch;
 
-/** A resampling pass has only one of the inputs. */
-static av_always_inline int resample_input(const CpuPass *pass)
-{
-    return pass->in[QUALITY_DISTORTED] ? QUALITY_DISTORTED : QUALITY_REFERENCE;
-}
-
 static av_always_inline const QualityResampler *resampler_of(const CpuPass *pass)
 {
-    return pass->setup->resamplers[resample_input(pass)][pass->index];
+    return pass->planned->stored->resampler;
 }
 
 static void resample_read(uint16_t *values, const CpuPass *pass, int x, int y, int count)
 {
     const ResampleDeepening deepening = resampler_of(pass)->deepening;
 
-    read_row(values, pass->in[resample_input(pass)], x, y, count);
+    read_row(values, &pass->in[0], x, y, count);
     if (deepening.shift)
         for (int i = 0; i < count; i++)
             values[i] = resample_deepen(values[i], deepening);
@@ -64,8 +58,7 @@ static void resample_read(uint16_t *values, const CpuPass *pass, int x, int y, i
 static void deepen_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *sums)
 {
     for (int y = tile.y; y < tile.y + tile.height; y++)
-        resample_read((uint16_t *)output_row(pass, resample_input(pass), y) + tile.x, pass, tile.x,
-                      y, tile.width);
+        resample_read((uint16_t *)output_row(pass, 0, y) + tile.x, pass, tile.x, y, tile.width);
 }
 
 /** The number of source samples under count outputs. */
@@ -122,7 +115,7 @@ static void resample_tile(const CpuPass *pass, CpuTile tile, void *scratch, int6
     const QualityAxis *horizontal = &resampler_of(pass)->horizontal;
     const int columns             = resample_span(horizontal, tile.x, tile.width);
     const int rows                = resample_span(vertical, tile.y, tile.height);
-    const int depth               = pass->setup->depth;
+    const int depth               = pass->out[0].depth;
     ResampleScratch *s            = scratch;
 
     for (int row = 0; row < rows; row++)
@@ -132,7 +125,7 @@ static void resample_tile(const CpuPass *pass, CpuTile tile, void *scratch, int6
     resample_horizontal(s, horizontal, tile, depth);
 
     for (int row = 0; row < tile.height; row++) {
-        void *out = output_row(pass, resample_input(pass), tile.y + row);
+        void *out = output_row(pass, 0, tile.y + row);
 
         if (depth > 8)
             for (int i = 0; i < tile.width; i++)
@@ -148,24 +141,14 @@ static av_cold int resample_copies(const QualityAxis *axis)
     return axis->taps == 1 && axis->first[axis->size - 1] == axis->size - 1;
 }
 
-static av_cold int resample_plan(CpuPlan *plan, int plane, int input)
+static av_cold void resample_bind(CpuPass *pass)
 {
-    const QualitySetup *setup         = plan->setup;
-    const QualityResampler *resampler = setup->resamplers[input][plane];
+    const QualityResampler *resampler = resampler_of(pass);
     const int only_deepens = resampler->deepening.shift && resample_copies(&resampler->vertical) &&
                              resample_copies(&resampler->horizontal);
-    const CpuPass pass     = {
-        .run          = only_deepens ? deepen_tile : resample_tile,
-        .scratch_size = sizeof(ResampleScratch),
-        .width        = setup->width[plane],
-        .height       = setup->height[plane],
-        .tile_width   = only_deepens ? setup->width[plane] : RESAMPLE_TILE_WIDTH,
-        .tile_height  = RESAMPLE_TILE_HEIGHT,
-        .index        = plane,
-    };
-    const CpuPlane *planes[QUALITY_NB_INPUTS] = { NULL };
 
-    planes[input] = &plan->frames[plane][input];
-    return ff_quality_cpu_add_outputs(ff_quality_cpu_add_pass(plan, &pass, planes), pass.width,
-                                      pass.height, setup->depth, plan->scored[plane]);
+    pass->run          = only_deepens ? deepen_tile : resample_tile;
+    pass->scratch_size = sizeof(ResampleScratch);
+    pass->tile_width   = only_deepens ? pass->width : RESAMPLE_TILE_WIDTH;
+    pass->tile_height  = RESAMPLE_TILE_HEIGHT;
 }

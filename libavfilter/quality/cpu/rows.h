@@ -46,7 +46,7 @@ static av_always_inline int mirror(enum Mirror rule, int i, int size)
 
 static av_always_inline void *output_row(const CpuPass *pass, int input, int y)
 {
-    return pass->out[input].buffer + y * pass->out[input].stride;
+    return pass->out[input].data + y * pass->out[input].stride;
 }
 
 /** The address of count samples of the given size, whose rows below are then fetched early. */

@@ -25,7 +25,6 @@
  * four phases: column c is at [c % 4][c / 4].
  */
 
-#include "libavfilter/quality/metrics/ssim.h"
 #include "libavfilter/quality/metrics/ssim_math.h"
 
 #include "pass.h"
@@ -39,15 +38,11 @@
 #define SSIM_MARGIN      ((SSIM_REACH - 1) / SSIM_PHASES)
 #define SSIM_TILE_WIDTH  (SSIM_PHASES * (SSIM_SPAN - SSIM_MARGIN))
 #define SSIM_TILE_HEIGHT 64
+/** Reduced planes of so few rows get tiles of half the height, so that all threads have some. */
+#define SSIM_FEW_ROWS 540
 
 #define SSIM_BOX_SPAN        2048
 #define SSIM_BOX_TILE_HEIGHT 64
-
-enum SsimKind {
-    SSIM_FINER_SCALE,
-    SSIM_LAST_SCALE,
-    SSIM_ONLY_SCALE,
-};
 
 typedef float SsimRow[SSIM_PHASES * SSIM_SPAN];
 
@@ -170,27 +165,25 @@ static av_always_inline void ssim_horizontal(float *out, const float *row, int l
     }
 }
 
-static av_always_inline int ssim_needs(enum SsimKind kind, int sum)
+static av_always_inline int ssim_kind(const CpuPass *pass)
 {
-    if (kind == SSIM_ONLY_SCALE)
-        return sum == SSIM_SUM_PRODUCT;
-    return sum != SSIM_SUM_PRODUCT && (sum != SSIM_SUM_LUMINANCE || kind == SSIM_LAST_SCALE);
+    return ((const SsimArgs *)pass->args)->kind;
 }
 
-static av_always_inline void ssim_add_losses(SsimScratch *s, enum SsimKind kind)
+static av_always_inline void ssim_add_losses(SsimScratch *s, int kind)
 {
     INTERLEAVE(4)
     for (int i = 0; i < SSIM_PHASES * SSIM_SPAN; i++) {
         const SsimLoss loss = ssim_loss(s->means[0][i], s->means[1][i], s->means[2][i],
                                         s->means[3][i], s->means[4][i]);
 
-        if (ssim_needs(kind, SSIM_SUM_CONTRAST))
+        if (SSIM_NEEDS(kind, SSIM_SUM_CONTRAST))
             s->losses[SSIM_SUM_CONTRAST][i] += loss.contrast;
-        if (ssim_needs(kind, SSIM_SUM_STRUCTURE))
+        if (SSIM_NEEDS(kind, SSIM_SUM_STRUCTURE))
             s->losses[SSIM_SUM_STRUCTURE][i] += loss.structure;
-        if (ssim_needs(kind, SSIM_SUM_LUMINANCE))
+        if (SSIM_NEEDS(kind, SSIM_SUM_LUMINANCE))
             s->losses[SSIM_SUM_LUMINANCE][i] += loss.luminance;
-        if (ssim_needs(kind, SSIM_SUM_PRODUCT))
+        if (SSIM_NEEDS(kind, SSIM_SUM_PRODUCT))
             s->losses[SSIM_SUM_PRODUCT][i] += loss.product;
     }
 }
@@ -211,9 +204,9 @@ static void ssim_score_rows(const CpuPass *pass, SsimScratch *s, int y, int offs
          k++) {
         for (int term = 0; term < 5; term++)
             ssim_horizontal(s->means[term], s->vertical[term].rows[k], length);
-        if (pass->index == SSIM_FINER_SCALE)
+        if (ssim_kind(pass) == SSIM_FINER_SCALE)
             ssim_add_losses(s, SSIM_FINER_SCALE);
-        else if (pass->index == SSIM_LAST_SCALE)
+        else if (ssim_kind(pass) == SSIM_LAST_SCALE)
             ssim_add_losses(s, SSIM_LAST_SCALE);
         else
             ssim_add_losses(s, SSIM_ONLY_SCALE);
@@ -229,7 +222,7 @@ static void ssim_flush(const CpuPass *pass, SsimScratch *s, CpuTile tile, int64_
     for (int sum = 0; sum < MS_SSIM_NB_SUMS; sum++) {
         int64_t total = 0;
 
-        if (!ssim_needs(pass->index, sum))
+        if (!SSIM_NEEDS(ssim_kind(pass), sum))
             continue;
         for (int phase = 0; phase < SSIM_PHASES; phase++) {
             const int bias = SSIM_PHASES - 1 - phase;
@@ -275,23 +268,37 @@ static void ssim_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t 
 
         for (; rows_read < offset + SSIM_REACH; rows_read++)
             for (int input = 0; input < QUALITY_NB_INPUTS; input++)
-                ssim_read(s, s->samples[input][rows_read], pass->in[input], tile,
+                ssim_read(s, s->samples[input][rows_read], &pass->in[input], tile,
                           tile.y - SSIM_RADIUS + rows_read, length);
 
         ssim_score_rows(pass, s, tile.y + offset, offset, length);
-        for (int input = 0; pass->index == SSIM_FINER_SCALE && input < QUALITY_NB_INPUTS; input++)
+        for (int input = 0; ssim_kind(pass) == SSIM_FINER_SCALE && input < QUALITY_NB_INPUTS;
+             input++)
             ssim_reduce(pass, s, input, tile, offset, length);
         if (next % SSIM_LOSSES_PER_INT == 0 || next >= tile.height)
             ssim_flush(pass, s, tile, sums);
     }
 }
 
+static av_always_inline void ssim_add_boxes(float *restrict out, const uint32_t *columns, int count,
+                                            int factor, float scale)
+{
+    for (int i = 0; i < count; i++) {
+        uint32_t box = 0;
+
+        for (int k = 0; k < factor; k++)
+            box += columns[i * factor + k];
+        out[i] = (float)box * scale;
+    }
+}
+
 static void ssim_box_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *sums)
 {
-    const int factor = pass->index;
+    const SsimBoxArgs *args = pass->args;
+    const int factor        = args->factor;
     /* One box more, on the left, holds the originals of any mirror images on the right. */
     const int count   = (tile.width + 1) * factor;
-    const float scale = ff_quality_ssim_box_scale(pass->setup);
+    const float scale = args->scale;
     SsimBoxScratch *s = scratch;
 
     for (int input = 0; input < QUALITY_NB_INPUTS; input++) {
@@ -300,78 +307,42 @@ static void ssim_box_tile(const CpuPass *pass, CpuTile tile, void *scratch, int6
 
             memset(s->columns, 0, count * sizeof(*s->columns));
             for (int k = 0; k < factor; k++) {
-                read_mirrored(s->samples, pass->in[input], ssim_box_start(tile.x - 1, factor),
+                read_mirrored(s->samples, &pass->in[input], ssim_box_start(tile.x - 1, factor),
                               ssim_box_start(y, factor) + k, count, MIRROR_REPEAT_EDGE);
                 for (int i = 0; i < count; i++)
                     s->columns[i] += s->samples[i];
             }
-            for (int i = 0; i < tile.width; i++) {
-                uint32_t box = 0;
-
-                for (int k = 0; k < factor; k++)
-                    box += s->columns[(i + 1) * factor + k];
-                out[i] = (float)box * scale;
-            }
+            /* Small pictures are not reduced, and a constant lets that case be vectorised. */
+            if (factor == 1)
+                ssim_add_boxes(out, s->columns + 1, tile.width, 1, scale);
+            else
+                ssim_add_boxes(out, s->columns + factor, tile.width, factor, scale);
         }
     }
 }
 
-static av_cold CpuPass *ssim_add_pass(CpuPlan *plan, const CpuPlane *const *planes,
-                                      enum SsimKind kind, int scale)
+static av_cold void ssim_bind(CpuPass *pass)
 {
-    const CpuPass pass = {
-        .run          = ssim_tile,
-        .scratch_size = sizeof(SsimScratch),
-        .width        = planes[0]->width,
-        .height       = planes[0]->height,
-        .tile_width   = SSIM_TILE_WIDTH,
-        .tile_height  = scale > 1 ? SSIM_TILE_HEIGHT / 2 : SSIM_TILE_HEIGHT,
-        .metric       = kind == SSIM_ONLY_SCALE ? QUALITY_SSIM : QUALITY_MS_SSIM,
-        .first_sum    = scale * MS_SSIM_NB_SUMS,
-        .index        = kind,
-    };
-
-    return ff_quality_cpu_add_pass(plan, &pass, planes);
+    pass->run          = ssim_tile;
+    pass->scratch_size = sizeof(SsimScratch);
+    pass->tile_width   = SSIM_TILE_WIDTH;
+    pass->tile_height =
+        pass->sources[0] && pass->height <= SSIM_FEW_ROWS ? SSIM_TILE_HEIGHT / 2 : SSIM_TILE_HEIGHT;
+    if (pass->sources[0])
+        ff_quality_cpu_planes(pass->in, pass->sources[0], pass->width, pass->height,
+                              CPU_FLOAT_DEPTH);
+    if (pass->targets[0])
+        ff_quality_cpu_planes(pass->out, pass->targets[0], (pass->width + 1) / 2,
+                              (pass->height + 1) / 2, CPU_FLOAT_DEPTH);
 }
 
-static av_cold int ms_ssim_plan(CpuPlan *plan)
+static av_cold void ssim_box_bind(CpuPass *pass)
 {
-    const CpuPlane *planes[] = { plan->scored[0][0], plan->scored[0][1] };
+    const SsimBoxArgs *args = pass->args;
 
-    for (int scale = 0; scale < MS_SSIM_SCALES - 1; scale++) {
-        CpuPass *pass = ssim_add_pass(plan, planes, SSIM_FINER_SCALE, scale);
-        const int ret = ff_quality_cpu_add_outputs(pass, (pass->width + 1) / 2,
-                                                   (pass->height + 1) / 2, CPU_FLOAT_DEPTH, planes);
-
-        if (ret < 0)
-            return ret;
-    }
-    ssim_add_pass(plan, planes, SSIM_LAST_SCALE, MS_SSIM_SCALES - 1);
-    return 0;
-}
-
-static av_cold int ssim_plan(CpuPlan *plan)
-{
-    const CpuPlane *planes[] = { plan->scored[0][0], plan->scored[0][1] };
-    const int factor         = ff_quality_ssim_box_factor(plan->setup);
-
-    if (factor > 1) {
-        const CpuPass boxes = {
-            .run          = ssim_box_tile,
-            .scratch_size = sizeof(SsimBoxScratch),
-            .width        = ssim_reduced_size(planes[0]->width, factor),
-            .height       = ssim_reduced_size(planes[0]->height, factor),
-            .tile_width   = SSIM_BOX_SPAN / factor - 1,
-            .tile_height  = FFMAX(SSIM_BOX_TILE_HEIGHT / factor, 1),
-            .index        = factor,
-        };
-        const int ret =
-            ff_quality_cpu_add_outputs(ff_quality_cpu_add_pass(plan, &boxes, planes), boxes.width,
-                                       boxes.height, CPU_FLOAT_DEPTH, planes);
-
-        if (ret < 0)
-            return ret;
-    }
-    ssim_add_pass(plan, planes, SSIM_ONLY_SCALE, 0);
-    return 0;
+    pass->run          = ssim_box_tile;
+    pass->scratch_size = sizeof(SsimBoxScratch);
+    pass->tile_width   = SSIM_BOX_SPAN / args->factor - 1;
+    pass->tile_height  = FFMAX(SSIM_BOX_TILE_HEIGHT / args->factor, 1);
+    ff_quality_cpu_planes(pass->out, pass->targets[0], pass->width, pass->height, CPU_FLOAT_DEPTH);
 }

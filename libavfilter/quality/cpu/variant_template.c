@@ -27,10 +27,10 @@
 #include "ssim_template.c"
 #include "vif_template.c"
 
-#define METRIC_PLAN(id, name, help) name##_plan,
-
 const CpuVariant AV_JOIN(ff_quality_cpu_, CPU_VARIANT) = {
-    .name     = AV_STRINGIFY(CPU_VARIANT),
-    .resample = resample_plan,
-    .metrics  = { QUALITY_METRICS(METRIC_PLAN) },
+    .name = AV_STRINGIFY(CPU_VARIANT),
+    .bind = {
+#define QUALITY_KERNEL(file, variant) file##_bind,
+#include "libavfilter/quality/metrics/kernel_list.h"
+    },
 };

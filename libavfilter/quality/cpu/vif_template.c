@@ -26,7 +26,6 @@
  * samples take 32 bits and are filtered in halves, which is exact.
  */
 
-#include "libavfilter/quality/metrics/vif.h"
 #include "libavfilter/quality/metrics/vif_math.h"
 
 #include "pass.h"
@@ -144,7 +143,7 @@ static av_always_inline void vif_read(VifScratch *s, VifRowPair *terms, const Cp
     const int count = 2 * whole_vectors((width + 1) / 2);
 
     for (int term = VIF_X; term <= VIF_Y; term++) {
-        const CpuPlane *plane = pass->in[term == VIF_X ? QUALITY_REFERENCE : QUALITY_DISTORTED];
+        const CpuPlane *plane = &pass->in[term == VIF_X ? QUALITY_REFERENCE : QUALITY_DISTORTED];
 
         for (int row = 0; row < 2; row++)
             read_mirrored(s->samples[row], plane, tile.x - 2 * VIF_MARGIN(scale), y + row, width,
@@ -337,10 +336,11 @@ static av_noinline void vif_score_row(VifScratch *s, VifGainLimit limit, int wid
 static av_always_inline void vif_scale_tile(const CpuPass *pass, CpuTile tile, VifScratch *s,
                                             int64_t *sums, int scale, int deep)
 {
-    const int depth          = scale ? 16 : deep ? pass->setup->depth : 8;
+    const VifArgs *args      = pass->args;
+    const int depth          = scale ? 16 : deep ? args->depth : 8;
     const int count          = tile.width + 4 * VIF_MARGIN(scale);
     const int end            = tile.y + tile.height;
-    const VifGainLimit limit = ff_quality_vif_gain_limit(pass->setup);
+    const VifGainLimit limit = args->limit;
 
     /* y is the first row of the pair in the middle of the window. */
     for (int n = 0, y = tile.y - 4 * VIF_MARGIN(scale); y < end; n++, y += 2) {
@@ -366,39 +366,30 @@ static av_always_inline void vif_scale_tile(const CpuPass *pass, CpuTile tile, V
 
 static void vif_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *sums)
 {
-    if (pass->index == 3)
+    const VifArgs *args = pass->args;
+
+    if (args->scale == 3)
         vif_scale_tile(pass, tile, scratch, sums, 3, 1);
-    else if (pass->index == 2)
+    else if (args->scale == 2)
         vif_scale_tile(pass, tile, scratch, sums, 2, 1);
-    else if (pass->index == 1)
+    else if (args->scale == 1)
         vif_scale_tile(pass, tile, scratch, sums, 1, 1);
-    else if (pass->setup->depth > 8)
+    else if (args->depth > 8)
         vif_scale_tile(pass, tile, scratch, sums, 0, 1);
     else
         vif_scale_tile(pass, tile, scratch, sums, 0, 0);
 }
 
-static av_cold int vif_plan(CpuPlan *plan)
+static av_cold void vif_bind(CpuPass *pass)
 {
-    const CpuPlane *planes[] = { plan->scored[0][0], plan->scored[0][1] };
-    int ret                  = 0;
+    const VifArgs *args = pass->args;
 
-    for (int scale = 0; scale < VIF_SCALES && ret >= 0; scale++) {
-        const CpuPass pass = {
-            .run          = vif_tile,
-            .scratch_size = sizeof(VifScratch),
-            .width        = plan->setup->width[0] >> scale,
-            .height       = plan->setup->height[0] >> scale,
-            .tile_width   = VIF_TILE_WIDTH,
-            .tile_height  = scale ? VIF_TILE_HEIGHT / 2 : VIF_TILE_HEIGHT,
-            .metric       = QUALITY_VIF,
-            .first_sum    = scale * VIF_NB_SUMS,
-            .index        = scale,
-        };
-        CpuPass *added = ff_quality_cpu_add_pass(plan, &pass, planes);
-
-        if (scale < VIF_SCALES - 1)
-            ret = ff_quality_cpu_add_outputs(added, pass.width / 2, pass.height / 2, 16, planes);
-    }
-    return ret;
+    pass->run          = vif_tile;
+    pass->scratch_size = sizeof(VifScratch);
+    pass->tile_width   = VIF_TILE_WIDTH;
+    pass->tile_height  = args->scale ? VIF_TILE_HEIGHT / 2 : VIF_TILE_HEIGHT;
+    if (pass->sources[0])
+        ff_quality_cpu_planes(pass->in, pass->sources[0], pass->width, pass->height, 16);
+    if (pass->targets[0])
+        ff_quality_cpu_planes(pass->out, pass->targets[0], pass->width / 2, pass->height / 2, 16);
 }

@@ -16,52 +16,53 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include "libavutil/cuda_check.h"
+#include <string.h>
 
-#include "libavfilter/quality/gpu/loader.h"
+#include "libavutil/cuda_check.h"
+#include "libavutil/mem.h"
+
+#include "libavfilter/quality/gpu/groups.h"
+#include "libavfilter/quality/gpu/kernels.h"
 
 #include "graph.h"
 
 #define CHECK_CU(x) FF_CUDA_CHECK_DL(program->ctx, program->cu, x)
 
 #define PUBLISH_KERNEL QUALITY_NB_KERNELS
-#define NB_SUMS        (QUALITY_NB_METRICS * QUALITY_METRIC_MAX_SUMS)
 #define ROW_ALIGNMENT  128
 #define TURING         75
 
-#define ALL_KERNELS(X) QUALITY_KERNELS(X) X(publish_sums)
-
-#define X(name)                                                                                    \
+#define DECLARE_PTX(name)                                                                          \
     extern const unsigned char ff_quality_##name##_ptx_data[];                                     \
     extern const unsigned int ff_quality_##name##_ptx_len;
-ALL_KERNELS(X)
-#undef X
+#define PTX(name) { ff_quality_##name##_ptx_data, &ff_quality_##name##_ptx_len },
+
+#define QUALITY_KERNEL(file, variant) DECLARE_PTX(file##_##variant)
+#include "libavfilter/quality/metrics/kernel_list.h"
+DECLARE_PTX(publish_sums)
 
 static const QualityKernelCode codes[QUALITY_CUDA_NB_KERNELS] = {
-#define X(name) { ff_quality_##name##_ptx_data, &ff_quality_##name##_ptx_len },
-    ALL_KERNELS(X)
-#undef X
+#define QUALITY_KERNEL(file, variant) PTX(file##_##variant)
+#include "libavfilter/quality/metrics/kernel_list.h" // NOLINT(readability-duplicate-include)
+    PTX(publish_sums)
 };
 
 static const char *const names[QUALITY_CUDA_NB_KERNELS] = {
-#define X(name) "quality_" #name,
-    ALL_KERNELS(X)
-#undef X
+#define QUALITY_KERNEL(file, variant) "quality_" #file "_" #variant,
+#include "libavfilter/quality/metrics/kernel_list.h" // NOLINT(readability-duplicate-include)
+    "quality_publish_sums",
 };
 
-static const QualityPass publish = {
-    .kernel   = PUBLISH_KERNEL,
-    .threads  = QUALITY_GROUP,
-    .groups_x = (NB_SUMS + QUALITY_GROUP - 1) / QUALITY_GROUP,
-    .groups_y = 1,
-};
+static const QualityStrips strips = { QUALITY_WIDE_GROUP, QUALITY_STEP };
 
-static av_cold int check_chip(const QualityCudaProgram *program, const AVCUDADeviceContext *device)
+/** Asks the context: a program that brings its own leaves FFmpeg's note of the device at 0. */
+static av_cold int check_chip(const QualityCudaProgram *program)
 {
-    int major, minor;
-    const int ret = CHECK_CU(
-        program->cu->cuDeviceComputeCapability(&major, &minor, device->internal->cuda_device));
+    CUdevice device;
+    int major, minor, ret = CHECK_CU(program->cu->cuCtxGetDevice(&device));
 
+    if (ret >= 0)
+        ret = CHECK_CU(program->cu->cuDeviceComputeCapability(&major, &minor, device));
     if (ret >= 0 && major * 10 + minor < TURING) {
         av_log(program->ctx, AV_LOG_ERROR,
                "This GPU has compute capability %d.%d, but 7.5 (Turing) is needed. "
@@ -85,7 +86,7 @@ static av_cold int load_library(QualityCudaProgram *program, int kernel, const u
         program->cu->cuModuleGetFunction(&program->functions[kernel], module, names[kernel]));
 }
 
-static av_cold int load_kernel(void *opaque, const QualityPass *pass, const uint8_t *ptx,
+static av_cold int load_kernel(void *opaque, int kernel, av_unused int threads, const uint8_t *ptx,
                                av_unused size_t size)
 {
     QualityCudaProgram *program = opaque;
@@ -94,45 +95,46 @@ static av_cold int load_kernel(void *opaque, const QualityPass *pass, const uint
 
     if ((ret = CHECK_CU(program->cu->cuCtxPushCurrent(program->device->cuda_ctx))) < 0)
         return ret;
-    ret = load_library(program, pass->kernel, ptx);
+    ret = load_library(program, kernel, ptx);
     CHECK_CU(program->cu->cuCtxPopCurrent(&context));
     return ret;
 }
 
 static av_cold int load_kernels(QualityCudaProgram *program)
 {
-    const QualityLoader loader = { .codes = codes, .load = load_kernel, .opaque = program };
-    const QualityPlan *plan    = &program->plan;
-    const int ret = ff_quality_load_kernels(program->ctx, &loader, plan->passes, plan->nb_passes);
+    const QualityPlan *plan              = program->plan;
+    int threads[QUALITY_CUDA_NB_KERNELS] = { [PUBLISH_KERNEL] = QUALITY_GROUP };
+    const QualityLoader loader = { codes, threads, QUALITY_CUDA_NB_KERNELS, load_kernel, program };
 
-    return ret < 0 ? ret : ff_quality_load_kernels(program->ctx, &loader, &publish, 1);
+    for (int i = 0; i < plan->nb_passes; i++)
+        threads[plan->passes[i].kernel] = ff_quality_gpu_groups(&plan->passes[i], strips).threads;
+    return ff_quality_load_kernels(program->ctx, &loader);
 }
 
 static av_cold int upload_tables(QualityCudaProgram *program, CUstream stream)
 {
-    const size_t size = program->plan.table_words * sizeof(*program->plan.tables);
+    const size_t size = program->plan->sizes[QUALITY_TABLES];
     int ret;
 
     if ((ret = CHECK_CU(program->cu->cuMemAlloc(&program->tables, size))) < 0 ||
-        (ret = CHECK_CU(program->cu->cuMemcpyHtoDAsync(program->tables, program->plan.tables, size,
+        (ret = CHECK_CU(program->cu->cuMemcpyHtoDAsync(program->tables, program->plan->tables, size,
                                                        stream))) < 0)
         return ret;
     return CHECK_CU(program->cu->cuStreamSynchronize(stream));
 }
 
 av_cold int ff_quality_cuda_program_init(QualityCudaProgram *program, AVFilterContext *ctx,
-                                         const QualitySetup *setup, AVCUDADeviceContext *device)
+                                         const QualityPlan *plan, AVCUDADeviceContext *device)
 {
     int ret;
 
     program->ctx    = ctx;
-    program->setup  = setup;
+    program->plan   = plan;
     program->device = device;
     program->cu     = device->internal->cuda_dl;
 
-    if ((ret = check_chip(program, device)) < 0 ||
+    if ((ret = check_chip(program)) < 0 ||
         (ret = ff_quality_cuda_load_api(ctx, &program->api, program->cu)) < 0 ||
-        (ret = ff_quality_plan_init(&program->plan, setup, QUALITY_WIDE_GROUP)) < 0 ||
         (ret = load_kernels(program)) < 0)
         return ret;
     return upload_tables(program, device->stream);
@@ -165,110 +167,146 @@ av_cold void ff_quality_cuda_plane_free(QualityCudaPlane *plane, const QualityCu
         CHECK_CU(program->cu->cuMemFree((CUdeviceptr)plane->data));
 }
 
+static void *address(const QualityCudaGraph *graph, const QualityCudaProgram *program,
+                     QualityBuffer buffer)
+{
+    const CUdeviceptr starts[QUALITY_NB_MEMORIES] = {
+        [QUALITY_SCRATCH] = graph->scratch,
+        [QUALITY_RESULTS] = graph->sums,
+        [QUALITY_ZEROED]  = graph->sums + program->plan->sizes[QUALITY_RESULTS],
+        [QUALITY_TABLES]  = program->tables,
+    };
+
+    return buffer.size ? (void *)(starts[buffer.memory] + buffer.offset) : NULL;
+}
+
 static QualityCudaPass bind_pass(const QualityCudaGraph *graph, const QualityCudaProgram *program,
                                  const QualityPass *pass, const QualityCudaFrames *frames)
 {
     QualityCudaPass bound = {
-        .kernel_args = pass->args,
-        .scratch     = (uint32_t *)graph->scratch,
-        .tables      = (const uint32_t *)program->tables,
-        .sums        = (int64_t *)graph->sums,
+        .table = address(graph, program, pass->table),
+        .sums  = address(graph, program, pass->sums),
     };
 
-    if (pass->resamples >= 0) {
-        const QualityCudaPlane *target = &graph->resampled[pass->resamples][pass->plane];
-
-        bound.planes[0]    = frames->planes[pass->resamples][pass->plane];
-        bound.target       = (uint8_t *)target->data;
-        bound.target_pitch = target->pitch;
-    } else if (pass->plane != QUALITY_NO_PLANE) {
-        for (int i = 0; i < QUALITY_NB_INPUTS; i++)
-            bound.planes[i] = program->setup->resamplers[i][pass->plane]
-                                  ? graph->resampled[i][pass->plane]
-                                  : frames->planes[i][pass->plane];
+    for (int i = 0; i < QUALITY_PASS_BUFFERS; i++) {
+        bound.sources[i] = address(graph, program, pass->sources[i]);
+        bound.targets[i] = address(graph, program, pass->targets[i]);
     }
+    for (int i = 0; i < QUALITY_NB_INPUTS && pass->images[i]; i++) {
+        const QualityImage *image = pass->images[i];
+
+        bound.planes[i] = image->resampler ? graph->copies[image->copy]
+                                           : frames->planes[image->input][image->plane];
+    }
+    if (pass->stored) {
+        bound.stored       = (uint8_t *)graph->copies[pass->stored->copy].data;
+        bound.stored_pitch = graph->copies[pass->stored->copy].pitch;
+    }
+    if (pass->args)
+        memcpy(&bound.own, pass->args, pass->args_size);
     return bound;
 }
 
+/** parameters[0] is the bound pass, which also gets its grid here. */
 static QualityCudaLaunch describe_launch(const QualityCudaProgram *program, const QualityPass *pass,
                                          void **parameters)
 {
+    const QualityGroups groups = ff_quality_gpu_groups(pass, strips);
+
+    ((QualityCudaPass *)parameters[0])->area = groups.grid;
     return (QualityCudaLaunch){
         .function   = program->functions[pass->kernel],
-        .groups     = { pass->groups_x, pass->groups_y, 1 },
-        .threads    = { pass->threads, 1, 1 },
+        .groups     = { groups.across, groups.down, 1 },
+        .threads    = { groups.threads, 1, 1 },
         .parameters = parameters,
     };
 }
 
-/** Adds node index, which waits for the nb_needs nodes from first_need on. */
-static av_cold int add_node(QualityCudaGraph *graph, const QualityCudaProgram *program, int index,
-                            const QualityPass *pass, QualityCudaPass bound, int first_need,
-                            int nb_needs)
+static av_cold int add_node(QualityCudaGraph *graph, const QualityCudaProgram *program,
+                            CUgraphNode *node, const QualityPass *pass, QualityCudaPass bound,
+                            const CUgraphNode *needs, int nb_needs)
 {
     const QualityCudaLaunch launch = describe_launch(program, pass, (void *[]){ &bound });
 
-    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it takes counts of passes for negative
-    return CHECK_CU(program->api.cuGraphAddKernelNode(&graph->nodes[index], graph->graph,
-                                                      nb_needs ? &graph->nodes[first_need] : NULL,
+    return CHECK_CU(program->api.cuGraphAddKernelNode(node, graph->graph, nb_needs ? needs : NULL,
                                                       nb_needs, &launch));
+}
+
+static av_cold size_t sums_size(const QualityPlan *plan)
+{
+    return plan->sizes[QUALITY_RESULTS] + plan->sizes[QUALITY_ZEROED];
+}
+
+static av_cold int add_publishing(QualityCudaGraph *graph, const QualityCudaProgram *program)
+{
+    const QualityPlan *plan = program->plan;
+    const QualityPass pass  = {
+        .kernel   = PUBLISH_KERNEL,
+        .width    = (int)(sums_size(plan) / sizeof(int64_t)),
+        .height   = 1,
+        .grouping = QUALITY_ITEMS,
+    };
+    const QualityCudaPass bound = {
+        .targets   = { (uint32_t *)graph->results },
+        .sums      = (int64_t *)graph->sums,
+        .own.words = { (uint32_t)(plan->sizes[QUALITY_RESULTS] / sizeof(int64_t)) },
+    };
+    CUgraphNode node;
+
+    return add_node(graph, program, &node, &pass, bound, graph->nodes, plan->nb_passes);
 }
 
 static av_cold int add_nodes(QualityCudaGraph *graph, const QualityCudaProgram *program)
 {
-    const QualityPlan *plan           = &program->plan;
+    const QualityPlan *plan           = program->plan;
     const QualityCudaFrames no_frames = { 0 };
-    const QualityCudaPass results     = {
-        .kernel_args.width = NB_SUMS,
-        .target            = (uint8_t *)graph->results,
-        .sums              = (int64_t *)graph->sums,
-    };
-    int nb_resamplings = 0;
+    CUgraphNode *needs                = av_calloc(plan->nb_passes, sizeof(CUgraphNode));
+    int ret                           = needs ? 0 : AVERROR(ENOMEM);
 
-    for (int i = 0; i < plan->nb_passes; i++) {
+    for (int i = 0; i < plan->nb_passes && ret >= 0; i++) {
         const QualityPass *pass = &plan->passes[i];
-        const int first_need    = pass->stage > 1 ? i - 1 : 0;
-        const int nb_needs      = pass->stage == 1 ? nb_resamplings : pass->stage > 1;
-        const int ret = add_node(graph, program, i, pass,
-                                 bind_pass(graph, program, pass, &no_frames), first_need, nb_needs);
+        int nb_needs            = 0;
 
-        if (ret < 0)
-            return ret;
-        nb_resamplings += pass->stage == 0;
+        for (int earlier = 0; earlier < i; earlier++)
+            if (ff_quality_pass_needs(pass, &plan->passes[earlier]))
+                needs[nb_needs++] = graph->nodes[earlier];
+        ret = add_node(graph, program, &graph->nodes[i], pass,
+                       bind_pass(graph, program, pass, &no_frames), needs, nb_needs);
     }
-    return add_node(graph, program, plan->nb_passes, &publish, results, 0, plan->nb_passes);
+    av_free(needs);
+    return ret < 0 ? ret : add_publishing(graph, program);
 }
 
-static av_cold int alloc_resampled(QualityCudaGraph *graph, const QualityCudaProgram *program,
-                                   const QualityPass *pass)
+static av_cold int alloc_copy(QualityCudaPlane *plane, const QualityCudaProgram *program,
+                              const QualityImage *image)
 {
-    QualityCudaPlane *plane = &graph->resampled[pass->resamples][pass->plane];
-
-    plane->step = ff_quality_sample_size(pass->args.depth);
-    plane->max  = (1u << pass->args.depth) - 1;
-    return ff_quality_cuda_plane_alloc(plane, program, pass->args.width * plane->step,
-                                       pass->args.height);
+    plane->step = ff_quality_sample_size(image->depth);
+    plane->max  = (1u << image->depth) - 1;
+    return ff_quality_cuda_plane_alloc(plane, program, image->width * plane->step, image->height);
 }
 
 av_cold int ff_quality_cuda_graph_init(QualityCudaGraph *graph, const QualityCudaProgram *program,
                                        CUstream stream)
 {
-    const QualityPlan *plan   = &program->plan;
+    const QualityPlan *plan   = program->plan;
     const QualityCudaApi *api = &program->api;
     const CudaFunctions *cu   = program->cu;
     int ret;
 
-    for (int i = 0; i < plan->nb_passes && plan->passes[i].resamples >= 0; i++)
-        if ((ret = alloc_resampled(graph, program, &plan->passes[i])) < 0)
+    graph->nodes  = av_calloc(plan->nb_passes, sizeof(CUgraphNode));
+    graph->copies = av_calloc(plan->nb_copies, sizeof(*graph->copies));
+    if (!graph->nodes || !graph->copies)
+        return AVERROR(ENOMEM);
+    for (int i = 0; i < plan->nb_copies; i++)
+        if ((ret = alloc_copy(&graph->copies[i], program, plan->copies[i])) < 0)
             return ret;
 
     /* Under unified addressing the device reaches pinned memory by its host address. */
-    if ((ret = CHECK_CU(api->cuMemHostAlloc((void **)&graph->results, sizeof(QualitySums),
+    if ((ret = CHECK_CU(api->cuMemHostAlloc((void **)&graph->results, plan->sizes[QUALITY_RESULTS],
                                             QUALITY_CU_MEMHOSTALLOC_DEVICEMAP))) < 0 ||
-        (ret = CHECK_CU(cu->cuMemAlloc(&graph->scratch, plan->scratch_words * sizeof(uint32_t)))) <
-            0 ||
-        (ret = CHECK_CU(cu->cuMemAlloc(&graph->sums, sizeof(QualitySums)))) < 0 ||
-        (ret = CHECK_CU(cu->cuMemsetD8Async(graph->sums, 0, sizeof(QualitySums), stream))) < 0 ||
+        (ret = CHECK_CU(cu->cuMemAlloc(&graph->scratch, plan->sizes[QUALITY_SCRATCH]))) < 0 ||
+        (ret = CHECK_CU(cu->cuMemAlloc(&graph->sums, sums_size(plan)))) < 0 ||
+        (ret = CHECK_CU(cu->cuMemsetD8Async(graph->sums, 0, sums_size(plan), stream))) < 0 ||
         (ret = CHECK_CU(api->cuGraphCreate(&graph->graph, 0))) < 0 ||
         (ret = add_nodes(graph, program)) < 0)
         return ret;
@@ -278,10 +316,10 @@ av_cold int ff_quality_cuda_graph_init(QualityCudaGraph *graph, const QualityCud
 int ff_quality_cuda_graph_launch(QualityCudaGraph *graph, const QualityCudaProgram *program,
                                  const QualityCudaFrames *frames, CUstream stream)
 {
-    for (int i = 0; i < program->plan.nb_passes; i++) {
-        const QualityPass *pass = &program->plan.passes[i];
+    for (int i = 0; i < program->plan->nb_passes; i++) {
+        const QualityPass *pass = &program->plan->passes[i];
 
-        if (pass->plane != QUALITY_NO_PLANE) {
+        if (ff_quality_pass_reads_frames(pass)) {
             QualityCudaPass bound          = bind_pass(graph, program, pass, frames);
             const QualityCudaLaunch launch = describe_launch(program, pass, (void *[]){ &bound });
             const int ret                  = CHECK_CU(
@@ -307,7 +345,6 @@ av_cold void ff_quality_cuda_graph_uninit(QualityCudaGraph *graph,
         CHECK_CU(program->cu->cuMemFree(graph->sums));
     if (graph->scratch)
         CHECK_CU(program->cu->cuMemFree(graph->scratch));
-    for (int i = 0; i < QUALITY_NB_INPUTS; i++)
-        for (int plane = 0; plane < QUALITY_MAX_PLANES; plane++)
-            ff_quality_cuda_plane_free(&graph->resampled[i][plane], program);
+    for (int i = 0; graph->copies && i < program->plan->nb_copies; i++)
+        ff_quality_cuda_plane_free(&graph->copies[i], program);
 }

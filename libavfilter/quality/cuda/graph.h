@@ -39,11 +39,10 @@
 /** What the graphs of all slots share. */
 typedef struct QualityCudaProgram {
     AVFilterContext *ctx;
-    const QualitySetup *setup;
+    const QualityPlan *plan;
     AVCUDADeviceContext *device;
     const CudaFunctions *cu;
     QualityCudaApi api;
-    QualityPlan plan;
     CUlibrary libraries[QUALITY_CUDA_NB_KERNELS];
     CUfunction functions[QUALITY_CUDA_NB_KERNELS];
     CUdeviceptr tables;
@@ -52,11 +51,11 @@ typedef struct QualityCudaProgram {
 typedef struct QualityCudaGraph {
     CUgraph graph;
     CUgraphExec exec;
-    CUgraphNode nodes[QUALITY_MAX_PASSES + 1];
-    CUdeviceptr sums;
+    CUgraphNode *nodes; ///< one for each pass
+    CUdeviceptr sums;   ///< the results, followed by the zeroed memory
     CUdeviceptr scratch;
-    QualityCudaPlane resampled[QUALITY_NB_INPUTS][QUALITY_MAX_PLANES];
-    QualitySums *results; ///< pinned; valid once the launch has finished
+    QualityCudaPlane *copies; ///< as in the plan
+    int64_t *results;         ///< pinned; valid once the launch has finished
 } QualityCudaGraph;
 
 /** The planes of both frames, in the memory of the current context. */
@@ -67,8 +66,7 @@ typedef struct QualityCudaFrames {
 /* The init functions take zeroed structures; uninit follows even a failure. */
 
 int ff_quality_cuda_program_init(QualityCudaProgram *program, AVFilterContext *ctx,
-                                 const QualitySetup *setup, AVCUDADeviceContext *device);
-/** Leaves the plan, which can be freed without the context. */
+                                 const QualityPlan *plan, AVCUDADeviceContext *device);
 void ff_quality_cuda_program_uninit(QualityCudaProgram *program);
 
 /** The graph may be launched only on this stream. */
@@ -76,6 +74,7 @@ int ff_quality_cuda_graph_init(QualityCudaGraph *graph, const QualityCudaProgram
                                CUstream stream);
 int ff_quality_cuda_graph_launch(QualityCudaGraph *graph, const QualityCudaProgram *program,
                                  const QualityCudaFrames *frames, CUstream stream);
+/** Leaves the arrays nodes and copies, which can be freed without the context. */
 void ff_quality_cuda_graph_uninit(QualityCudaGraph *graph, const QualityCudaProgram *program);
 
 /** Sets data and pitch to new device memory. */

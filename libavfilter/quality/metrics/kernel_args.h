@@ -37,23 +37,18 @@
 #define QUALITY_STEP                 8
 #define QUALITY_STRIP_WIDTH(threads) ((threads) - 2 * QUALITY_STEP)
 
-/** The most sums that one pass adds to. */
-#define QUALITY_PASS_SUMS 4
+/** The most sums that a whole group adds to with add_to_sum(). */
+#define QUALITY_PASS_SUMS 16
+/** The most buffers that a pass reads, and the most that it writes. */
+#define QUALITY_PASS_BUFFERS 2
+/** The bytes for a kernel's own arguments: half of the push constants that Vulkan guarantees. */
+#define QUALITY_ARGS_SIZE 64
 
-/** Source columns that a group of the resampler can hold. */
-#define QUALITY_RESAMPLE_SPAN (QUALITY_GROUP + 64)
-
-/** 64 bytes. Positions in the scratch memory and the tables count 32-bit words. */
-Q_STRUCT(QualityKernelArgs)
+/** What the groups of a pass cover. */
+Q_STRUCT(QualityGrid)
 {
-    int width, height; ///< of the plane that the groups cover
-    int depth;         ///< as scored
-    int rows;          ///< that one group covers
-    int first_sum;     ///< in QualitySums, taken as one array
-    int source;        ///< scratch
-    int target;        ///< scratch
-    int table;
-    int params[8]; ///< described by each kernel
+    int width, height; ///< the whole area
+    int rows;          ///< those of one group
 };
 
 #endif /* AVFILTER_QUALITY_METRICS_KERNEL_ARGS_H */

@@ -18,118 +18,174 @@
 
 /**
  * @file
- * The kernel launches that score one pair on a GPU. The metrics write the plan
- * and the CUDA and Vulkan back ends run it, so neither knows of any metric.
+ * The pass graph: the work that turns one pair of pictures into integer results.
+ *
+ * Features write it and all back ends run it, so no back end knows any feature. A pass is one
+ * kernel run over an area. It names the images and buffers that it reads and writes, and the
+ * order of the passes follows from that. MS-SSIM, for example, is five passes: each reads the
+ * buffer of half-size pictures that the one before wrote, and adds to the results.
  */
 
 #ifndef AVFILTER_QUALITY_METRICS_PLAN_H
 #define AVFILTER_QUALITY_METRICS_PLAN_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #include "kernel_args.h"
-#include "metric.h"
 #include "setup.h"
 
-/** X(file_variant): kernels/file.cu built with VARIANT_variant. The Makefile has the same list. */
-#define QUALITY_KERNELS(X)                                                                         \
-    X(psnr_u8)                                                                                     \
-    X(psnr_u16)                                                                                    \
-    X(psnr_hvs_u8)                                                                                 \
-    X(psnr_hvs_u16)                                                                                \
-    X(psnr_hvs_wide)                                                                               \
-    X(resample_u8)                                                                                 \
-    X(resample_u8to16)                                                                             \
-    X(resample_u16)                                                                                \
-    X(ssim_u8)                                                                                     \
-    X(ssim_u16)                                                                                    \
-    X(ssim_middle)                                                                                 \
-    X(ssim_last)                                                                                   \
-    X(ssim_box_u8)                                                                                 \
-    X(ssim_box_u16)                                                                                \
-    X(vif_u8)                                                                                      \
-    X(vif_u16)                                                                                     \
-    X(vif_scale1)                                                                                  \
-    X(vif_scale2)                                                                                  \
-    X(vif_scale3)
-
 enum QualityKernel {
-#define X(name) QUALITY_KERNEL_##name,
-    QUALITY_KERNELS(X)
-#undef X
+#define QUALITY_KERNEL(file, variant) QUALITY_KERNEL_##file##_##variant,
+#include "kernel_list.h"
     QUALITY_NB_KERNELS
 };
 
-#define QUALITY_MAX_PASSES 32
-#define QUALITY_NO_PLANE   (-1)
+/** A back end allocates each kind of memory in one piece. Nothing lasts from pair to pair. */
+enum QualityMemory {
+    QUALITY_SCRATCH, ///< holds anything until it is written
+    QUALITY_ZEROED,  ///< starts as zeros
+    QUALITY_RESULTS, ///< starts as zeros, and is read back as int64_t
+    QUALITY_TABLES,  ///< constants
+    QUALITY_NB_MEMORIES,
+};
+
+/** Whole cache lines, at offsets that every Vulkan device can bind. */
+#define QUALITY_BUFFER_ALIGNMENT 256
+
+/** A range of bytes in one kind of memory. A size of 0 stands for no buffer. */
+typedef struct QualityBuffer {
+    enum QualityMemory memory;
+    size_t offset, size;
+} QualityBuffer;
+
+/** A plane of samples: one of a frame, or a resampled copy of that, which a pass makes. */
+typedef struct QualityImage {
+    enum QualityInput input;
+    int plane;
+    int width, height, depth;
+    QualityResampler *resampler; ///< NULL for the frame's own plane
+    int copy;                    ///< for a copy, its index in QualityPlan.copies
+} QualityImage;
+
+/** How a GPU shares the area of a pass among groups of threads. */
+enum QualityGrouping {
+    QUALITY_TILES,  ///< a group covers group_width x group_height
+    QUALITY_STRIPS, ///< a group walks down a strip, as kernels/strip.h does
+    QUALITY_ITEMS,  ///< a thread for each place of the area, row by row, in one row of groups
+};
 
 typedef struct QualityPass {
     enum QualityKernel kernel;
-    int threads; ///< in a group; the same for all passes of a kernel
-    int groups_x, groups_y;
+    int width, height; ///< the area
 
-    /**
-     * The plane behind load_sample(), or QUALITY_NO_PLANE. A metric reads it from both inputs:
-     * from the resampled copy where the setup has a resampler, else from the frame.
-     */
-    int plane;
-    /**
-     * For a resampling pass, the input: load_sample(0, ...) reads that input's frame and
-     * store_sample() writes its resampled copy. Otherwise -1.
-     */
-    int resamples;
+    enum QualityGrouping grouping;
+    int group_width, group_height;
+    int threads; ///< in a group; 0 for QUALITY_GROUP. Equal for all passes of a kernel.
 
-    /**
-     * A pass needs only passes of lower stages: the resampling ones, which are stage 0, and, past
-     * stage 1, the pass before it in the plan.
+    /* What it reads. With one image, images[1] is NULL. */
+    const QualityImage *images[QUALITY_NB_INPUTS];
+    QualityBuffer sources[QUALITY_PASS_BUFFERS];
+    QualityBuffer table;
+
+    /*
+     * What it writes. All writers of a buffer come before its readers, and do not wait for each
+     * other. The layout of scratch memory is up to the kernels of each back end.
      */
-    int stage;
-    QualityKernelArgs args;
+    const QualityImage *stored;
+    QualityBuffer targets[QUALITY_PASS_BUFFERS];
+    QualityBuffer sums; ///< 64-bit integers that it adds to, in zeroed memory or the results
+
+    /** The kernel's own structure, of at most QUALITY_ARGS_SIZE bytes; see QUALITY_ARGS(). */
+    const void *args;
+    size_t args_size;
 } QualityPass;
 
+/** In the initialiser of a QualityPass. */
+#define QUALITY_ARGS(variable) .args = &(variable), .args_size = sizeof(variable)
+
 typedef struct QualityPlan {
-    QualityPass passes[QUALITY_MAX_PASSES]; ///< in an order in which they may run
+    void *log_ctx;
+    QualitySetup setup;
+
+    QualityPass *passes; ///< in an order in which they can run
     int nb_passes;
-    int strip_threads;
-    size_t scratch_words; ///< for each pair that is running; it needs no clearing
-    uint32_t *tables;     ///< read-only, for all pairs
-    size_t table_words;
+    QualityImage planes[QUALITY_NB_INPUTS][QUALITY_MAX_PLANES];
+    QualityImage **copies;
+    int nb_copies;
+
+    size_t sizes[QUALITY_NB_MEMORIES]; ///< multiples of QUALITY_BUFFER_ALIGNMENT, and never 0
+    uint8_t *tables;
+    QualityBuffer *results; ///< of each feature, by its index
+
+    /** The first failure. After one the functions below do nothing, so plan() need not check. */
+    int error;
 } QualityPlan;
 
-/**
- * @param strip_threads QUALITY_WIDE_GROUP for CUDA, QUALITY_GROUP for Vulkan
- *
- * Leaves nothing to free on failure.
- */
-int ff_quality_plan_init(QualityPlan *plan, const QualitySetup *setup, int strip_threads);
+/** The plan must not be moved. ff_quality_plan_uninit() follows even a failure. */
+int ff_quality_plan_init(void *log_ctx, QualityPlan *plan, const QualityRequest *request,
+                         const QualityLayout inputs[QUALITY_NB_INPUTS]);
 
+/** Accepts a zeroed plan, and leaves one. */
 void ff_quality_plan_uninit(QualityPlan *plan);
 
-/* For the metrics' plan(). */
+/** Whether a pass reads something that another writes. */
+int ff_quality_pass_needs(const QualityPass *pass, const QualityPass *other);
 
-/** Appends a stage 1 pass of QUALITY_GROUP threads over a plane; the caller sets its groups. */
-QualityPass *ff_quality_plan_pass(QualityPlan *plan, const QualitySetup *setup,
-                                  enum QualityKernel kernel, int plane, int first_sum);
+/** Whether a pass reads a frame's own planes, whose addresses change with each pair. */
+int ff_quality_pass_reads_frames(const QualityPass *pass);
 
-/** Sets the groups of a pass so that each covers a tile of columns x rows of its plane. */
-void ff_quality_plan_tiles(QualityPass *pass, int columns, int rows);
+/** Turns the results of a pair into scores, each at the index of its key. */
+void ff_quality_plan_score(const QualityPlan *plan, const int64_t *results, QualityScore *scores);
 
-/** Makes a pass cover width x height samples in strips. */
-void ff_quality_plan_strips(const QualityPlan *plan, QualityPass *pass, int width, int height);
+/* For QualityFeatureType.plan(). */
 
-/** Appends the pass that resamples a plane of an input. */
-int ff_quality_plan_resampling(QualityPlan *plan, const QualitySetup *setup, int input, int plane);
+/** Appends a copy of a pass, and of its arguments. */
+void ff_quality_plan_pass(QualityPlan *plan, const QualityPass *pass);
 
-/** Reserves scratch memory and returns its position. */
-int ff_quality_plan_scratch(QualityPlan *plan, size_t words);
+/**
+ * A plane of an input at the reference's size and at a depth no less than its own. If that takes
+ * resampling, the pass for it is added the first time.
+ */
+const QualityImage *ff_quality_plan_image(QualityPlan *plan, enum QualityInput input, int plane,
+                                          int depth);
 
-/** Appends to the tables; data may be NULL for zeros. Returns the position or an error. */
-int ff_quality_plan_table(QualityPlan *plan, const void *data, size_t words);
+/** In the initialiser of a QualityPass: a plane of both inputs, at the scored depth. */
+#define QUALITY_BOTH_IMAGES(plan, plane)                                                           \
+    .images = { ff_quality_plan_image(plan, QUALITY_DISTORTED, plane, (plan)->setup.depth),        \
+                ff_quality_plan_image(plan, QUALITY_REFERENCE, plane, (plan)->setup.depth) }
 
-/** The index of a metric's sum in QualitySums, taken as one array. */
-static inline int ff_quality_sum_index(enum QualityMetricId metric, int sum)
+/** Reserves scratch or zeroed memory. */
+QualityBuffer ff_quality_plan_buffer(QualityPlan *plan, enum QualityMemory memory, size_t size);
+
+/** Reserves scratch memory for a plane of each input, with room to align their rows. */
+QualityBuffer ff_quality_plan_planes(QualityPlan *plan, int width, int height, int sample_size);
+
+/** Reserves so many results for each of count features, side by side in one buffer. */
+QualityBuffer ff_quality_plan_results(QualityPlan *plan, const QualityFeature *const *features,
+                                      int count, size_t nb_results);
+
+/** Adds a table, unless an earlier pass has one with the same contents. */
+QualityBuffer ff_quality_plan_table(QualityPlan *plan, const void *data, size_t size);
+
+/** Turns a pass into the next of a chain, which reads its targets instead of any images. */
+void ff_quality_pass_follow(QualityPass *pass, int width, int height);
+
+/** Some of a buffer's 64-bit integers, for QualityPass.sums. */
+static inline QualityBuffer ff_quality_sums(QualityBuffer buffer, size_t first, size_t count)
 {
-    return (int)metric * QUALITY_METRIC_MAX_SUMS + sum;
+    return (QualityBuffer){ buffer.memory, buffer.offset + first * sizeof(int64_t),
+                            count * sizeof(int64_t) };
 }
+
+/** The bytes from row to row that ff_quality_plan_planes() has room for. */
+static inline size_t ff_quality_aligned_row(int width, int sample_size)
+{
+    return FFALIGN((size_t)width * sample_size, 64);
+}
+
+/** Adds the pass that makes a copy; see plan_resample.c. */
+void ff_quality_plan_resampling(QualityPlan *plan, const QualityImage *source,
+                                const QualityImage *copy);
 
 #endif /* AVFILTER_QUALITY_METRICS_PLAN_H */

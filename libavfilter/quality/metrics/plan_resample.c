@@ -22,6 +22,7 @@
  */
 
 #include "libavutil/common.h"
+#include "libavutil/mem.h"
 
 #include "plan.h"
 
@@ -38,66 +39,93 @@ static av_cold int widest_span(const QualityAxis *axis, int tile)
     return span;
 }
 
-static av_cold int add_vertical_table(QualityPlan *plan, const QualityAxis *axis, int span,
-                                      int source_height)
+static av_cold int band_words(int span)
 {
-    const int band_words = (1 + span) * QUAD;
-    const int nb_bands   = (axis->size + QUALITY_STEP - 1) / QUALITY_STEP;
-    const int position   = ff_quality_plan_table(plan, NULL, (size_t)nb_bands * band_words);
+    return (1 + span) * QUAD;
+}
 
-    for (int y = 0; position >= 0 && y < axis->size; y++) {
+static av_cold void fill_vertical_table(uint32_t *table, const QualityAxis *axis, int span,
+                                        int source_height)
+{
+    for (int y = 0; y < axis->size; y++) {
         const int row  = y % QUALITY_STEP;
         const int top  = FFMIN(axis->first[y - row], source_height - span);
-        const int band = position + y / QUALITY_STEP * band_words;
+        uint32_t *band = table + y / QUALITY_STEP * band_words(span);
 
-        plan->tables[band] = top;
+        band[0] = top;
         for (int k = 0; k < axis->taps; k++)
-            plan->tables[band + (1 + axis->first[y] + k - top) * QUAD + row % QUAD] |=
+            band[(1 + axis->first[y] + k - top) * QUAD + row % QUAD] |=
                 (uint32_t)(uint16_t)axis->weights[y * axis->taps + k] << (row / QUAD * 16);
     }
-    return position;
 }
 
-static av_cold int add_horizontal_table(QualityPlan *plan, const QualityAxis *axis)
+static av_cold void fill_horizontal_table(uint32_t *table, const QualityAxis *axis)
 {
-    const int position = ff_quality_plan_table(plan, NULL, (size_t)(1 + axis->taps) * axis->size);
-
-    for (int x = 0; position >= 0 && x < axis->size; x++) {
-        plan->tables[position + x] = axis->first[x];
+    for (int x = 0; x < axis->size; x++) {
+        table[x] = axis->first[x];
         for (int k = 0; k < axis->taps; k++)
-            plan->tables[position + (1 + k) * axis->size + x] = axis->weights[x * axis->taps + k];
+            table[(1 + k) * axis->size + x] = axis->weights[x * axis->taps + k];
     }
-    return position;
 }
 
-av_cold int ff_quality_plan_resampling(QualityPlan *plan, const QualitySetup *setup, int input,
-                                       int plane)
+static av_cold QualityBuffer add_tables(QualityPlan *plan, const QualityResampler *resampler,
+                                        const ResampleArgs *args, int source_height)
 {
-    const QualityResampler *resampler = setup->resamplers[input][plane];
-    const QualityLayout *source       = &setup->inputs[input];
-    const enum QualityKernel kernel   = source->depth > 8  ? QUALITY_KERNEL_resample_u16
-                                        : setup->depth > 8 ? QUALITY_KERNEL_resample_u8to16
-                                                           : QUALITY_KERNEL_resample_u8;
-    const int span                    = widest_span(&resampler->vertical, QUALITY_STEP);
-    QualityPass *pass                 = ff_quality_plan_pass(plan, setup, kernel, plane, 0);
-    int columns                       = pass->threads;
+    const QualityAxis *horizontal = &resampler->horizontal;
+    const size_t size =
+        (args->horizontal_table + (size_t)(1 + horizontal->taps) * horizontal->size) *
+        sizeof(uint32_t);
+    uint32_t *words = av_mallocz(size);
+    QualityBuffer table;
 
-    while (widest_span(&resampler->horizontal, columns) > QUALITY_RESAMPLE_SPAN)
+    if (!words) {
+        plan->error = AVERROR(ENOMEM);
+        return (QualityBuffer){ 0 };
+    }
+    fill_vertical_table(words, &resampler->vertical, args->vertical_span, source_height);
+    fill_horizontal_table(words + args->horizontal_table, horizontal);
+    table = ff_quality_plan_table(plan, words, size);
+    av_free(words);
+    return table;
+}
+
+static av_cold int choose_group_width(const QualityAxis *horizontal)
+{
+    int columns = QUALITY_GROUP;
+
+    while (widest_span(horizontal, columns) > RESAMPLE_GROUP_SPAN)
         columns /= 2;
-    ff_quality_plan_tiles(pass, columns, QUALITY_STEP);
-    pass->resamples      = input;
-    pass->stage          = 0;
-    pass->args.params[0] = resampler->deepening.shift;
-    pass->args.params[1] = resampler->deepening.stretch;
-    pass->args.params[2] = resampler->deepening.centre;
-    pass->args.params[3] = span;
-    pass->args.params[4] = resampler->horizontal.taps;
-    pass->args.params[5] = columns;
+    return columns;
+}
 
-    pass->args.table =
-        add_vertical_table(plan, &resampler->vertical, span, source->planes[plane].height);
-    if (pass->args.table < 0)
-        return pass->args.table;
-    pass->args.params[6] = add_horizontal_table(plan, &resampler->horizontal);
-    return FFMIN(pass->args.params[6], 0);
+av_cold void ff_quality_plan_resampling(QualityPlan *plan, const QualityImage *source,
+                                        const QualityImage *copy)
+{
+    const QualityResampler *resampler = copy->resampler;
+    const int span                    = widest_span(&resampler->vertical, QUALITY_STEP);
+    const int nb_bands                = (copy->height + QUALITY_STEP - 1) / QUALITY_STEP;
+
+    const ResampleArgs args = {
+        .deepening        = resampler->deepening,
+        .depth            = copy->depth,
+        .vertical_span    = span,
+        .horizontal_taps  = resampler->horizontal.taps,
+        .horizontal_table = nb_bands * band_words(span),
+        .group_width      = choose_group_width(&resampler->horizontal),
+    };
+    const QualityPass pass = {
+        .kernel       = source->depth > 8 ? QUALITY_KERNEL_resample_u16
+                        : copy->depth > 8 ? QUALITY_KERNEL_resample_u8to16
+                                          : QUALITY_KERNEL_resample_u8,
+        .width        = copy->width,
+        .height       = copy->height,
+        .group_width  = args.group_width,
+        .group_height = QUALITY_STEP,
+        .images       = { source },
+        .table        = add_tables(plan, resampler, &args, source->height),
+        .stored       = copy,
+        QUALITY_ARGS(args),
+    };
+
+    ff_quality_plan_pass(plan, &pass);
 }

@@ -18,36 +18,45 @@
 
 /**
  * @file
- * Peak signal-to-noise ratio. Sum p is the squared error of plane p.
+ * Peak signal-to-noise ratio. Result p is the squared error of plane p.
  */
 
 #include "libavutil/common.h"
 
-#include "metric.h"
+#include "decibels.h"
 #include "plan.h"
 
 #define GROUP_ROWS 32
 
-static void psnr_min_size(const QualitySetup *setup, int *width, int *height)
+static void psnr_min_size(const QualitySetup *setup, const QualityFeature *feature, int *width,
+                          int *height)
 {
     ff_quality_size_for_planes(setup, 1, width, height);
 }
 
-static av_cold int psnr_plan(QualityPlan *plan, const QualitySetup *setup)
+/* Without parameters there is only one instance. */
+static av_cold void psnr_plan(QualityPlan *plan, const QualityFeature *const *features, int count)
 {
-    const enum QualityKernel kernel =
-        setup->depth > 8 ? QUALITY_KERNEL_psnr_u16 : QUALITY_KERNEL_psnr_u8;
+    const QualitySetup *setup   = &plan->setup;
+    const QualityBuffer results = ff_quality_plan_results(plan, features, 1, QUALITY_MAX_PLANES);
 
     for (int plane = 0; plane < setup->nb_planes; plane++) {
-        QualityPass *pass = ff_quality_plan_pass(plan, setup, kernel, plane,
-                                                 ff_quality_sum_index(QUALITY_PSNR, plane));
+        const QualityPass pass = {
+            .kernel       = setup->depth > 8 ? QUALITY_KERNEL_psnr_u16 : QUALITY_KERNEL_psnr_u8,
+            .width        = setup->width[plane],
+            .height       = setup->height[plane],
+            .group_width  = QUALITY_GROUP,
+            .group_height = GROUP_ROWS,
+            QUALITY_BOTH_IMAGES(plan, plane),
+            .sums = ff_quality_sums(results, plane, 1),
+        };
 
-        ff_quality_plan_tiles(pass, pass->threads, GROUP_ROWS);
+        ff_quality_plan_pass(plan, &pass);
     }
-    return 0;
 }
 
-static void psnr_score(const QualitySetup *setup, const int64_t *sums, QualityScore *scores)
+static void psnr_score(const QualitySetup *setup, const QualityFeature *feature,
+                       const int64_t *sums, QualityScore *scores)
 {
     for (int plane = 0; plane < setup->nb_planes; plane++) {
         const double samples = (double)setup->width[plane] * setup->height[plane];
@@ -57,14 +66,10 @@ static void psnr_score(const QualitySetup *setup, const int64_t *sums, QualitySc
     }
 }
 
-const QualityMetric ff_quality_psnr = {
-    .name = "psnr",
-    .keys = {
-        { .name = "psnr_y", .log_name = "psnr_y" },
-        { .name = "psnr_cb", .log_name = "psnr_cb", .needs_chroma = 1 },
-        { .name = "psnr_cr", .log_name = "psnr_cr", .needs_chroma = 1 },
-    },
-    .reads_chroma = 1,
+const QualityFeatureType ff_quality_psnr = {
+    .name         = "psnr",
+    .libvmaf_name = "psnr",
+    .outputs      = { QUALITY_KEYS_psnr(QUALITY_OUTPUT) },
     .min_size     = psnr_min_size,
     .plan         = psnr_plan,
     .score        = psnr_score,

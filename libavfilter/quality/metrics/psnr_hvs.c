@@ -24,7 +24,7 @@
 
 #include "libavutil/common.h"
 
-#include "metric.h"
+#include "decibels.h"
 #include "plan.h"
 #include "psnr_hvs.h"
 
@@ -95,34 +95,43 @@ static int count_blocks(const QualitySetup *setup, int plane)
     return PSNR_HVS_BLOCKS(setup->width[plane]) * PSNR_HVS_BLOCKS(setup->height[plane]);
 }
 
-static void psnr_hvs_min_size(const QualitySetup *setup, int *width, int *height)
+static void psnr_hvs_min_size(const QualitySetup *setup, const QualityFeature *feature, int *width,
+                              int *height)
 {
     ff_quality_size_for_planes(setup, 8, width, height);
 }
 
-static av_cold int psnr_hvs_plan(QualityPlan *plan, const QualitySetup *setup)
+/* Without parameters there is only one instance. */
+static av_cold void psnr_hvs_plan(QualityPlan *plan, const QualityFeature *const *features,
+                                  int count)
 {
+    const QualitySetup *setup       = &plan->setup;
     const enum QualityKernel kernel = setup->depth > PSNR_HVS_NARROW_DEPTH
                                           ? QUALITY_KERNEL_psnr_hvs_wide
                                       : setup->depth > 8 ? QUALITY_KERNEL_psnr_hvs_u16
                                                          : QUALITY_KERNEL_psnr_hvs_u8;
+    const QualityBuffer results =
+        ff_quality_plan_results(plan, features, 1, QUALITY_MAX_PLANES * PSNR_HVS_NB_SUMS);
 
     for (int plane = 0; plane < setup->nb_planes; plane++) {
-        const int first_sum = ff_quality_sum_index(QUALITY_PSNR_HVS, plane * PSNR_HVS_NB_SUMS);
-        QualityPass *pass   = ff_quality_plan_pass(plan, setup, kernel, plane, first_sum);
         float weights[PSNR_HVS_NB_WEIGHTS];
+        QualityPass pass = {
+            .kernel   = kernel,
+            .width    = PSNR_HVS_BLOCKS(setup->width[plane]),
+            .height   = PSNR_HVS_BLOCKS(setup->height[plane]),
+            .grouping = QUALITY_ITEMS,
+            QUALITY_BOTH_IMAGES(plan, plane),
+            .sums = ff_quality_sums(results, plane * PSNR_HVS_NB_SUMS, PSNR_HVS_NB_SUMS),
+        };
 
         ff_quality_psnr_hvs_weights(weights, plane);
-        pass->groups_x   = (count_blocks(setup, plane) + pass->threads - 1) / pass->threads;
-        pass->groups_y   = 1;
-        pass->args.table = ff_quality_plan_table(plan, weights, PSNR_HVS_NB_WEIGHTS);
-        if (pass->args.table < 0)
-            return pass->args.table;
+        pass.table = ff_quality_plan_table(plan, weights, sizeof(weights));
+        ff_quality_plan_pass(plan, &pass);
     }
-    return 0;
 }
 
-static void psnr_hvs_score(const QualitySetup *setup, const int64_t *sums, QualityScore *scores)
+static void psnr_hvs_score(const QualitySetup *setup, const QualityFeature *feature,
+                           const int64_t *sums, QualityScore *scores)
 {
     double errors[QUALITY_MAX_PLANES] = { 0 };
 
@@ -138,15 +147,10 @@ static void psnr_hvs_score(const QualitySetup *setup, const int64_t *sums, Quali
                     : scores[1];
 }
 
-const QualityMetric ff_quality_psnr_hvs = {
-    .name = "psnr_hvs",
-    .keys = {
-        { .name = "psnr_hvs", .log_name = "psnr_hvs" },
-        { .name = "psnr_hvs_y", .log_name = "psnr_hvs_y" },
-        { .name = "psnr_hvs_cb", .log_name = "psnr_hvs_cb", .needs_chroma = 1 },
-        { .name = "psnr_hvs_cr", .log_name = "psnr_hvs_cr", .needs_chroma = 1 },
-    },
-    .reads_chroma = 1,
+const QualityFeatureType ff_quality_psnr_hvs = {
+    .name         = "psnr_hvs",
+    .libvmaf_name = "psnr_hvs",
+    .outputs      = { QUALITY_KEYS_psnr_hvs(QUALITY_OUTPUT) },
     .min_size     = psnr_hvs_min_size,
     .plan         = psnr_hvs_plan,
     .score        = psnr_hvs_score,

@@ -41,6 +41,20 @@ Q_STRUCT(ResampleDeepening)
     int centre;  ///< 0 for luma, the neutral value for chroma
 };
 
+/** Source columns that a group of the GPU kernel can hold. */
+#define RESAMPLE_GROUP_SPAN 192
+
+/** The CPU needs only the first two; it takes its weights from the QualityResampler. */
+Q_STRUCT(ResampleArgs)
+{
+    ResampleDeepening deepening;
+    int depth;         ///< of the copy
+    int vertical_span; ///< source rows under a band of output rows
+    int horizontal_taps;
+    int horizontal_table; ///< its position, in words; the vertical one comes first
+    int group_width;
+};
+
 Q_FUNCTION int resample_deepen(int v, ResampleDeepening deepening)
 {
     const int extra =

@@ -27,35 +27,30 @@
 
 #include "libavfilter/quality/picture.h"
 
+#include "feature.h"
 #include "resample.h"
 
-/** The options that change the sums. */
-typedef struct QualityParams {
-    int metrics; ///< bit n selects ff_quality_metrics[n]
-    int scaler;  ///< enum QualityScaler
-    double vif_gain_limit;
-    int ssim_scale; ///< 0 is automatic
-    int luma_only;
-} QualityParams;
+/** What is asked for, before any picture has been seen. */
+typedef struct QualityRequest {
+    const QualityFeatureSet *features;
+    enum QualityScaler scaler;
+} QualityRequest;
 
 typedef struct QualitySetup {
-    QualityParams params;
+    QualityRequest request;
     QualityLayout inputs[QUALITY_NB_INPUTS];
 
     /* The pictures as they are scored. A subsampled side is rounded down. */
     int depth;
-    int nb_planes; ///< 1 unless a selected metric reads chroma and the pictures have it
+    int nb_planes; ///< 1 unless a wanted output reads chroma and the pictures have it
     int width[QUALITY_MAX_PLANES], height[QUALITY_MAX_PLANES];
-
-    /** NULL for a plane that is scored where it lies. */
-    QualityResampler *resamplers[QUALITY_NB_INPUTS][QUALITY_MAX_PLANES];
 } QualitySetup;
 
-/** Logs the reason for refusing a pair of layouts. Leaves nothing to free on failure. */
-int ff_quality_setup_init(void *log_ctx, QualitySetup *setup, const QualityParams *params,
+/** Logs the reason for refusing a pair of layouts. The features must outlive the setup. */
+int ff_quality_setup_init(void *log_ctx, QualitySetup *setup, const QualityRequest *request,
                           const QualityLayout inputs[QUALITY_NB_INPUTS]);
 
-/** Accepts a zeroed setup, and leaves one. */
-void ff_quality_setup_uninit(QualitySetup *setup);
+/** The least luma size at which every scored plane has sides of the given length. */
+void ff_quality_size_for_planes(const QualitySetup *setup, int side, int *width, int *height);
 
 #endif /* AVFILTER_QUALITY_METRICS_SETUP_H */

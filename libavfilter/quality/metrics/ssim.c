@@ -24,30 +24,24 @@
 
 #include <math.h>
 
-#include "metric.h"
+#include "decibels.h"
 #include "plan.h"
 #include "ssim.h"
 
 #define WINDOW_SIDE (2 * SSIM_RADIUS + 1)
 
-int ff_quality_ssim_box_factor(const QualitySetup *setup)
+SsimBoxArgs ff_quality_ssim_boxes(const QualitySetup *setup, const QualityFeature *feature)
 {
-    const int side = FFMIN(setup->width[0], setup->height[0]);
+    const int side   = FFMIN(setup->width[0], setup->height[0]);
+    const int chosen = (int)feature->parameters[SSIM_SCALE];
+    const int factor = chosen ? chosen : FFMAX(1, (side + 128) / 256);
 
-    return setup->params.ssim_scale ? setup->params.ssim_scale : FFMAX(1, (side + 128) / 256);
-}
-
-float ff_quality_ssim_box_scale(const QualitySetup *setup)
-{
-    const int factor = ff_quality_ssim_box_factor(setup);
-
-    return ssim_sample_scale(setup->depth) / (float)(factor * factor);
-}
-
-/** Scratch memory for a float plane of each input. */
-static int reserve_planes(QualityPlan *plan, int width, int height)
-{
-    return ff_quality_plan_scratch(plan, (size_t)width * height * QUALITY_NB_INPUTS);
+    return (SsimBoxArgs){
+        .factor        = factor,
+        .scale         = ssim_sample_scale(setup->depth) / (float)(factor * factor),
+        .source_width  = setup->width[0],
+        .source_height = setup->height[0],
+    };
 }
 
 /** The mean of a term over all positions of the window, given the sum of its losses. */
@@ -71,66 +65,84 @@ static int ssim_min_side(int side, int factor)
                                                           : WINDOW_SIDE * factor;
 }
 
-static void ssim_min_size(const QualitySetup *setup, int *width, int *height)
+static void ssim_min_size(const QualitySetup *setup, const QualityFeature *feature, int *width,
+                          int *height)
 {
-    const int factor = ff_quality_ssim_box_factor(setup);
+    const int factor = ff_quality_ssim_boxes(setup, feature).factor;
 
     *width  = ssim_min_side(setup->width[0], factor);
     *height = ssim_min_side(setup->height[0], factor);
 }
 
-static av_cold int ssim_plan(QualityPlan *plan, const QualitySetup *setup)
+static av_cold void ssim_plan_instance(QualityPlan *plan, const QualityFeature *feature)
 {
-    const enum QualityKernel box_kernel =
-        setup->depth > 8 ? QUALITY_KERNEL_ssim_box_u16 : QUALITY_KERNEL_ssim_box_u8;
-    const int first_sum = ff_quality_sum_index(QUALITY_SSIM, 0);
-    const int factor    = ff_quality_ssim_box_factor(setup);
-    QualityPass *box    = ff_quality_plan_pass(plan, setup, box_kernel, 0, first_sum);
-    QualityPass *window =
-        ff_quality_plan_pass(plan, setup, QUALITY_KERNEL_ssim_last, QUALITY_NO_PLANE, first_sum);
+    const QualitySetup *setup = &plan->setup;
+    const SsimBoxArgs boxes   = ff_quality_ssim_boxes(setup, feature);
+    const SsimArgs args       = { .kind = SSIM_ONLY_SCALE };
+    const int width           = ssim_reduced_size(setup->width[0], boxes.factor);
+    const int height          = ssim_reduced_size(setup->height[0], boxes.factor);
 
-    box->args.params[0] = factor;
-    box->args.params[1] = (int)av_float2int(ff_quality_ssim_box_scale(setup));
-    box->args.params[2] = setup->width[0];
-    box->args.params[3] = setup->height[0];
-    box->args.width     = ssim_reduced_size(setup->width[0], factor);
-    box->args.height    = ssim_reduced_size(setup->height[0], factor);
-    box->args.target    = reserve_planes(plan, box->args.width, box->args.height);
-    ff_quality_plan_tiles(box, box->threads / factor, 1);
+    const QualityPass reduction = {
+        .kernel       = setup->depth > 8 ? QUALITY_KERNEL_ssim_box_u16 : QUALITY_KERNEL_ssim_box_u8,
+        .width        = width,
+        .height       = height,
+        .group_width  = QUALITY_GROUP / boxes.factor,
+        .group_height = 1,
+        QUALITY_BOTH_IMAGES(plan, 0),
+        .targets = { ff_quality_plan_planes(plan, width, height, sizeof(float)) },
+        QUALITY_ARGS(boxes),
+    };
+    const QualityPass window = {
+        .kernel   = QUALITY_KERNEL_ssim_last,
+        .width    = width,
+        .height   = height,
+        .grouping = QUALITY_STRIPS,
+        .sources  = { reduction.targets[0] },
+        .sums     = ff_quality_plan_results(plan, &feature, 1, MS_SSIM_NB_SUMS),
+        QUALITY_ARGS(args),
+    };
 
-    ff_quality_plan_strips(plan, window, box->args.width, box->args.height);
-    window->stage       = box->stage + 1;
-    window->args.source = box->args.target;
-    return 0;
+    ff_quality_plan_pass(plan, &reduction);
+    ff_quality_plan_pass(plan, &window);
 }
 
-static void ssim_score(const QualitySetup *setup, const int64_t *sums, QualityScore *scores)
+static av_cold void ssim_plan(QualityPlan *plan, const QualityFeature *const *features, int count)
 {
-    const int factor = ff_quality_ssim_box_factor(setup);
+    for (int i = 0; i < count; i++)
+        ssim_plan_instance(plan, features[i]);
+}
+
+static void ssim_score(const QualitySetup *setup, const QualityFeature *feature,
+                       const int64_t *sums, QualityScore *scores)
+{
+    const int factor = ff_quality_ssim_boxes(setup, feature).factor;
     const int width  = ssim_reduced_size(setup->width[0], factor);
     const int height = ssim_reduced_size(setup->height[0], factor);
 
     set_scores(setup, mean_term(sums[SSIM_SUM_PRODUCT], width, height), scores);
 }
 
-const QualityMetric ff_quality_ssim = {
-    .name = "ssim",
-    .keys = {
-        { .name = "ssim", .log_name = "float_ssim" },
-        { .name = "ssim_db", .log_name = "float_ssim_db" },
-    },
-    .min_size = ssim_min_size,
-    .plan     = ssim_plan,
-    .score    = ssim_score,
+const QualityFeatureType ff_quality_ssim = {
+    .name         = "ssim",
+    .libvmaf_name = "float_ssim",
+    .parameters   = { [SSIM_SCALE] = { "scale", NULL, QUALITY_INTEGER, 0, 0, 10 } },
+    .outputs      = { QUALITY_KEYS_ssim(QUALITY_OUTPUT) },
+    .min_size     = ssim_min_size,
+    .plan         = ssim_plan,
+    .score        = ssim_score,
 };
 
-static void ms_ssim_min_size(const QualitySetup *setup, int *width, int *height)
+static void ms_ssim_min_size(const QualitySetup *setup, const QualityFeature *feature, int *width,
+                             int *height)
 {
     *width = *height = WINDOW_SIDE << (MS_SSIM_SCALES - 1);
 }
 
-static av_cold int ms_ssim_plan(QualityPlan *plan, const QualitySetup *setup)
+/* Without parameters there is only one instance. */
+static av_cold void ms_ssim_plan(QualityPlan *plan, const QualityFeature *const *features,
+                                 int count)
 {
+    const QualitySetup *setup                        = &plan->setup;
     const enum QualityKernel kernels[MS_SSIM_SCALES] = {
         setup->depth > 8 ? QUALITY_KERNEL_ssim_u16 : QUALITY_KERNEL_ssim_u8,
         QUALITY_KERNEL_ssim_middle,
@@ -138,27 +150,33 @@ static av_cold int ms_ssim_plan(QualityPlan *plan, const QualitySetup *setup)
         QUALITY_KERNEL_ssim_middle,
         QUALITY_KERNEL_ssim_last,
     };
-    int source = 0;
+    const QualityBuffer results =
+        ff_quality_plan_results(plan, features, 1, MS_SSIM_SCALES * MS_SSIM_NB_SUMS);
+    SsimArgs args    = { .depth = setup->depth };
+    QualityPass pass = {
+        .width    = setup->width[0],
+        .height   = setup->height[0],
+        .grouping = QUALITY_STRIPS,
+        QUALITY_BOTH_IMAGES(plan, 0),
+        QUALITY_ARGS(args),
+    };
 
     for (int scale = 0; scale < MS_SSIM_SCALES; scale++) {
-        const int width     = AV_CEIL_RSHIFT(setup->width[0], scale);
-        const int height    = AV_CEIL_RSHIFT(setup->height[0], scale);
-        const int first_sum = ff_quality_sum_index(QUALITY_MS_SSIM, scale * MS_SSIM_NB_SUMS);
-        QualityPass *pass   = ff_quality_plan_pass(plan, setup, kernels[scale],
-                                                   scale ? QUALITY_NO_PLANE : 0, first_sum);
+        const int next_width  = AV_CEIL_RSHIFT(pass.width, 1);
+        const int next_height = AV_CEIL_RSHIFT(pass.height, 1);
 
-        ff_quality_plan_strips(plan, pass, width, height);
-        pass->stage       += scale;
-        pass->args.source  = source;
-        if (scale < MS_SSIM_SCALES - 1) {
-            source = reserve_planes(plan, AV_CEIL_RSHIFT(width, 1), AV_CEIL_RSHIFT(height, 1));
-            pass->args.target = source;
-        }
+        args.kind   = scale < MS_SSIM_SCALES - 1 ? SSIM_FINER_SCALE : SSIM_LAST_SCALE;
+        pass.kernel = kernels[scale];
+        pass.sums   = ff_quality_sums(results, scale * MS_SSIM_NB_SUMS, MS_SSIM_NB_SUMS);
+        if (args.kind == SSIM_FINER_SCALE)
+            pass.targets[0] = ff_quality_plan_planes(plan, next_width, next_height, sizeof(float));
+        ff_quality_plan_pass(plan, &pass);
+        ff_quality_pass_follow(&pass, next_width, next_height);
     }
-    return 0;
 }
 
-static void ms_ssim_score(const QualitySetup *setup, const int64_t *sums, QualityScore *scores)
+static void ms_ssim_score(const QualitySetup *setup, const QualityFeature *feature,
+                          const int64_t *sums, QualityScore *scores)
 {
     static const float exponents[MS_SSIM_SCALES] = { 0.0448f, 0.2856f, 0.3001f, 0.2363f, 0.1333f };
     double similarity                            = 1;
@@ -177,13 +195,11 @@ static void ms_ssim_score(const QualitySetup *setup, const int64_t *sums, Qualit
     set_scores(setup, similarity, scores);
 }
 
-const QualityMetric ff_quality_ms_ssim = {
-    .name = "ms_ssim",
-    .keys = {
-        { .name = "ms_ssim", .log_name = "float_ms_ssim" },
-        { .name = "ms_ssim_db", .log_name = "float_ms_ssim_db" },
-    },
-    .min_size = ms_ssim_min_size,
-    .plan     = ms_ssim_plan,
-    .score    = ms_ssim_score,
+const QualityFeatureType ff_quality_ms_ssim = {
+    .name         = "ms_ssim",
+    .libvmaf_name = "float_ms_ssim",
+    .outputs      = { QUALITY_KEYS_ms_ssim(QUALITY_OUTPUT) },
+    .min_size     = ms_ssim_min_size,
+    .plan         = ms_ssim_plan,
+    .score        = ms_ssim_score,
 };

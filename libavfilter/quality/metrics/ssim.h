@@ -22,10 +22,12 @@
 #include "setup.h"
 #include "ssim_math.h"
 
-/** The side of the boxes by which SSIM reduces the pictures; at most 64. */
-int ff_quality_ssim_box_factor(const QualitySetup *setup);
+/** The parameters of ff_quality_ssim. */
+enum {
+    SSIM_SCALE
+};
 
-/** What turns the sum of a box into a sample in the 8-bit range. */
-float ff_quality_ssim_box_scale(const QualitySetup *setup);
+/** The boxes by which SSIM reduces the pictures. Their side is at most 64. */
+SsimBoxArgs ff_quality_ssim_boxes(const QualitySetup *setup, const QualityFeature *feature);
 
 #endif /* AVFILTER_QUALITY_METRICS_SSIM_H */

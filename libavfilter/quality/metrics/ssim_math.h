@@ -75,6 +75,30 @@ Q_TABLE float ssim_window[SSIM_RADIUS + 1] = {
  */
 #define SSIM_LOSSES_PER_INT 8
 
+/* What a pass of the window is for. */
+#define SSIM_FINER_SCALE 0 ///< of MS-SSIM; it also makes the next
+#define SSIM_LAST_SCALE  1
+#define SSIM_ONLY_SCALE  2 ///< plain SSIM
+
+Q_STRUCT(SsimArgs)
+{
+    int kind;
+    int depth; ///< of the frames' samples
+};
+
+Q_STRUCT(SsimBoxArgs)
+{
+    int factor;  ///< the side of a box
+    float scale; ///< from the sum of a box to a sample in the 8-bit range
+    int source_width, source_height;
+};
+
+/** Whether a kind of pass adds to a sum. */
+#define SSIM_NEEDS(kind, sum)                                                                      \
+    ((kind) == SSIM_ONLY_SCALE ? (sum) == SSIM_SUM_PRODUCT                                         \
+                               : (sum) != SSIM_SUM_PRODUCT &&                                      \
+                                     ((sum) != SSIM_SUM_LUMINANCE || (kind) == SSIM_LAST_SCALE))
+
 /** One minus each term, times SSIM_SUM_ONE. */
 Q_STRUCT(SsimLoss)
 {
@@ -170,7 +194,7 @@ Q_FUNCTION int ssim_reduced_size(int size, int factor)
 
 /**
  * The first sample, before quality_mirror_repeat_edge(), of box i. A reduced
- * sample is the integer sum of its box, as a float, times ff_quality_ssim_box_scale().
+ * sample is the integer sum of its box, as a float, times SsimBoxArgs.scale.
  */
 Q_FUNCTION int ssim_box_start(int i, int factor)
 {

@@ -26,7 +26,6 @@
 
 #include "libavutil/thread.h"
 
-#include "metric.h"
 #include "plan.h"
 #include "vif.h"
 
@@ -52,9 +51,9 @@ const uint16_t *ff_quality_vif_log_table(void)
     return log_table;
 }
 
-VifGainLimit ff_quality_vif_gain_limit(const QualitySetup *setup)
+VifGainLimit ff_quality_vif_gain_limit(double limit)
 {
-    const double square  = setup->params.vif_gain_limit * setup->params.vif_gain_limit;
+    const double square  = limit * limit;
     const uint64_t fixed = llrint(ldexp(square, 32));
 
     return (VifGainLimit){
@@ -64,50 +63,55 @@ VifGainLimit ff_quality_vif_gain_limit(const QualitySetup *setup)
     };
 }
 
-static void vif_min_size(const QualitySetup *setup, int *width, int *height)
+static void vif_min_size(const QualitySetup *setup, const QualityFeature *feature, int *width,
+                         int *height)
 {
     *width = *height = 2 << (VIF_SCALES - 1);
 }
 
-static av_cold int vif_plan(QualityPlan *plan, const QualitySetup *setup)
+static av_cold void plan_instance(QualityPlan *plan, const QualityFeature *feature)
 {
+    const QualitySetup *setup                    = &plan->setup;
     const enum QualityKernel kernels[VIF_SCALES] = {
         setup->depth > 8 ? QUALITY_KERNEL_vif_u16 : QUALITY_KERNEL_vif_u8,
         QUALITY_KERNEL_vif_scale1,
         QUALITY_KERNEL_vif_scale2,
         QUALITY_KERNEL_vif_scale3,
     };
-    const VifGainLimit limit = ff_quality_vif_gain_limit(setup);
-    const int table =
-        ff_quality_plan_table(plan, ff_quality_vif_log_table(), VIF_LOG_TABLE_SIZE / 2);
-    int source = 0;
+    const QualityBuffer results =
+        ff_quality_plan_results(plan, &feature, 1, VIF_SCALES * VIF_NB_SUMS);
+    VifArgs args = {
+        .limit = ff_quality_vif_gain_limit(feature->parameters[VIF_GAIN_LIMIT]),
+        .depth = setup->depth,
+    };
+    QualityPass pass = {
+        .width    = setup->width[0],
+        .height   = setup->height[0],
+        .grouping = QUALITY_STRIPS,
+        QUALITY_BOTH_IMAGES(plan, 0),
+        QUALITY_ARGS(args),
+    };
 
-    if (table < 0)
-        return table;
-
-    for (int scale = 0; scale < VIF_SCALES; scale++) {
-        const int width  = setup->width[0] >> scale;
-        const int height = setup->height[0] >> scale;
-        QualityPass *pass =
-            ff_quality_plan_pass(plan, setup, kernels[scale], scale ? QUALITY_NO_PLANE : 0,
-                                 ff_quality_sum_index(QUALITY_VIF, scale * VIF_NB_SUMS));
-
-        ff_quality_plan_strips(plan, pass, width, height);
-        pass->stage          += scale;
-        pass->args.table      = table;
-        pass->args.source     = source;
-        pass->args.params[0]  = (int)limit.whole;
-        pass->args.params[1]  = (int)limit.fraction;
-        pass->args.params[2]  = (int)limit.max_variance;
-        if (scale < VIF_SCALES - 1) {
-            source            = ff_quality_plan_scratch(plan, (size_t)(width / 2) * (height / 2));
-            pass->args.target = source;
-        }
+    pass.table = ff_quality_plan_table(plan, ff_quality_vif_log_table(), sizeof(log_table));
+    for (; args.scale < VIF_SCALES; args.scale++) {
+        pass.kernel = kernels[args.scale];
+        pass.sums   = ff_quality_sums(results, args.scale * VIF_NB_SUMS, VIF_NB_SUMS);
+        if (args.scale < VIF_SCALES - 1)
+            pass.targets[0] =
+                ff_quality_plan_planes(plan, pass.width / 2, pass.height / 2, sizeof(uint16_t));
+        ff_quality_plan_pass(plan, &pass);
+        ff_quality_pass_follow(&pass, pass.width / 2, pass.height / 2);
     }
-    return 0;
 }
 
-static void vif_score(const QualitySetup *setup, const int64_t *sums, QualityScore *scores)
+static av_cold void vif_plan(QualityPlan *plan, const QualityFeature *const *features, int count)
+{
+    for (int i = 0; i < count; i++)
+        plan_instance(plan, features[i]);
+}
+
+static void vif_score(const QualitySetup *setup, const QualityFeature *feature, const int64_t *sums,
+                      QualityScore *scores)
 {
     double numerators = 0, denominators = 0;
 
@@ -126,16 +130,13 @@ static void vif_score(const QualitySetup *setup, const int64_t *sums, QualitySco
     scores[0] = (QualityScore){ .value = numerators / denominators };
 }
 
-const QualityMetric ff_quality_vif = {
-    .name = "vif",
-    .keys = {
-        { .name = "vif", .log_name = "integer_vif" },
-        { .name = "vif_scale0", .log_name = "integer_vif_scale0" },
-        { .name = "vif_scale1", .log_name = "integer_vif_scale1" },
-        { .name = "vif_scale2", .log_name = "integer_vif_scale2" },
-        { .name = "vif_scale3", .log_name = "integer_vif_scale3" },
-    },
-    .min_size = vif_min_size,
-    .plan     = vif_plan,
-    .score    = vif_score,
+const QualityFeatureType ff_quality_vif = {
+    .name         = "vif",
+    .libvmaf_name = "vif",
+    .parameters   = { [VIF_GAIN_LIMIT] = { "vif_enhn_gain_limit", "egl", QUALITY_REAL, 100, 1,
+                                           100 } },
+    .outputs      = { QUALITY_KEYS_vif(QUALITY_OUTPUT) },
+    .min_size     = vif_min_size,
+    .plan         = vif_plan,
+    .score        = vif_score,
 };

@@ -21,12 +21,16 @@
 
 #include <stdint.h>
 
-#include "setup.h"
 #include "vif_math.h"
+
+/** The parameters of ff_quality_vif. */
+enum {
+    VIF_GAIN_LIMIT
+};
 
 /** VIF_LOG_TABLE_SIZE entries, for vif_log(). */
 const uint16_t *ff_quality_vif_log_table(void);
 
-VifGainLimit ff_quality_vif_gain_limit(const QualitySetup *setup);
+VifGainLimit ff_quality_vif_gain_limit(double limit);
 
 #endif /* AVFILTER_QUALITY_METRICS_VIF_H */

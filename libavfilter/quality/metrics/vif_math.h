@@ -66,6 +66,13 @@ Q_STRUCT(VifGainLimit)
     uint32_t max_variance; ///< from here on the limit cannot bind, and the product could overflow
 };
 
+Q_STRUCT(VifArgs)
+{
+    VifGainLimit limit;
+    int depth; ///< of the frames' samples
+    int scale;
+};
+
 /**
  * A pixel adds log(received) - log(noise) to the numerator and
  * log(sent) - VIF_LOG_NOISE to the denominator. Terms that do not apply to

@@ -32,6 +32,8 @@
 
 #include "number.h"
 
+#define QUALITY_MAX_KEYS 25
+
 enum QualityLogFormat {
     QUALITY_LOG_JSON,
     QUALITY_LOG_CSV,

@@ -26,7 +26,7 @@
 
 #include <stdint.h>
 
-#include "libavfilter/quality/metrics/metric.h"
+#include "libavfilter/quality/metrics/feature.h"
 
 /** Starts zeroed. The statistics need at least one score. */
 typedef struct QualityPool {

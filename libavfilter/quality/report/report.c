@@ -24,28 +24,29 @@
 #define TIME_DECIMALS 6 ///< those of AV_TIME_BASE
 
 void ff_quality_report_init(QualityReport *report, AVFilterContext *ctx, const char *backend,
-                            const QualityParams *params, const QualityOptions *options)
+                            const QualityFeatureSet *features, const QualityOptions *options)
 {
-    report->ctx     = ctx;
-    report->options = options;
-    report->backend = backend;
-    report->scaler  = ff_quality_option_name("scaler", params->scaler);
+    report->ctx      = ctx;
+    report->options  = options;
+    report->backend  = backend;
+    report->scaler   = ff_quality_option_name("scaler", options->scaler);
+    report->features = features;
 }
 
-static int add_columns(QualityReport *report, const QualitySetup *setup, int metric)
+static int add_columns(QualityReport *report, const QualitySetup *setup)
 {
-    const QualityKey *keys = ff_quality_metrics[metric]->keys;
+    const QualityKey *keys = report->features->keys;
 
-    for (int place = 0; keys[place].name; place++) {
+    for (int place = 0; place < report->features->nb_keys; place++) {
         QualityColumn *column = &report->columns[report->nb_columns];
         double minimum;
 
-        if (!keys[place].needs_chroma || setup->nb_planes > 1) {
-            *column = (QualityColumn){ .key = &keys[place], .metric = metric, .place = place };
+        if (keys[place].chroma != QUALITY_CHROMA_ONLY || setup->nb_planes > 1) {
+            *column = (QualityColumn){ .key = &keys[place] };
             snprintf(column->metadata_key, sizeof(column->metadata_key), "lavfi.quality.%s",
                      keys[place].name);
             report->nb_columns++;
-        } else if (ff_quality_minimum(report->ctx, &keys[place], &minimum)) {
+        } else if (ff_quality_minimum(report->ctx, keys[place].name, &minimum)) {
             av_log(report->ctx, AV_LOG_ERROR, "min_%s is set, but gray pictures have no chroma.\n",
                    keys[place].name);
             return AVERROR(EINVAL);
@@ -78,8 +79,6 @@ static void explain_setup(const QualityReport *report, const QualitySetup *setup
 
 int ff_quality_report_setup(QualityReport *report, const QualitySetup *setup)
 {
-    int ret;
-
     explain_setup(report, setup);
     if (report->nb_planes == setup->nb_planes)
         return 0;
@@ -91,10 +90,7 @@ int ff_quality_report_setup(QualityReport *report, const QualitySetup *setup)
     }
 
     report->nb_planes = setup->nb_planes;
-    for (int i = 0; i < QUALITY_NB_METRICS; i++)
-        if (setup->params.metrics & 1 << i && (ret = add_columns(report, setup, i)) < 0)
-            return ret;
-    return 0;
+    return add_columns(report, setup);
 }
 
 static QualityNumber integer(int64_t value)
@@ -125,20 +121,17 @@ static int has_totals(const QualityReport *report)
     return report->log.file && report->log.writer->end;
 }
 
-static int score_frame(QualityReport *report, const QualitySetup *setup, const QualitySums *sums,
+static int score_frame(QualityReport *report, const QualityPlan *plan, const int64_t *results,
                        AVFrame *frame)
 {
-    QualityScore scores[QUALITY_NB_METRICS][QUALITY_METRIC_MAX_KEYS];
+    QualityScore scores[QUALITY_MAX_KEYS];
     QualityEntry *entry = &report->entry;
 
-    for (int i = 0; i < QUALITY_NB_METRICS; i++)
-        if (setup->params.metrics & 1 << i)
-            ff_quality_metrics[i]->score(setup, sums->of[i], scores[i]);
-
+    ff_quality_plan_score(plan, results, scores);
     entry->fields.count = 0;
     for (int i = 0; i < report->nb_columns; i++) {
         QualityColumn *column      = &report->columns[i];
-        const QualityScore score   = scores[column->metric][column->place];
+        const QualityScore score   = scores[column->key - report->features->keys];
         const QualityNumber number = ff_quality_number(score.value, QUALITY_SCORE_DECIMALS);
         int ret =
             av_dict_set(&frame->metadata, column->metadata_key, number.text, AV_DICT_MATCH_CASE);
@@ -152,8 +145,8 @@ static int score_frame(QualityReport *report, const QualitySetup *setup, const Q
     return 0;
 }
 
-int ff_quality_report_frame(QualityReport *report, const QualitySetup *setup, const QualityJob *job,
-                            const QualitySums *sums)
+int ff_quality_report_frame(QualityReport *report, const QualityPlan *plan, const QualityJob *job,
+                            const int64_t *results)
 {
     const QualityOptions *options = report->options;
     QualityEntry *entry           = &report->entry;
@@ -167,7 +160,7 @@ int ff_quality_report_frame(QualityReport *report, const QualitySetup *setup, co
     entry->pair   = job->pair;
     entry->scored = !!job->frames[QUALITY_REFERENCE];
     if (entry->scored &&
-        (ret = score_frame(report, setup, sums, job->frames[QUALITY_DISTORTED])) < 0)
+        (ret = score_frame(report, plan, results, job->frames[QUALITY_DISTORTED])) < 0)
         return ret;
     entry->pending = 1;
     return 0;

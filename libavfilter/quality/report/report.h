@@ -35,7 +35,6 @@
 /** A key that this run reports. */
 typedef struct QualityColumn {
     const QualityKey *key;
-    int metric, place;
     char metadata_key[64];
     QualityPool pool;
 } QualityColumn;
@@ -51,6 +50,7 @@ typedef struct QualityEntry {
 typedef struct QualityReport {
     AVFilterContext *ctx;
     const QualityOptions *options;
+    const QualityFeatureSet *features;
     const char *backend, *scaler;
 
     int nb_planes; ///< scored, which decides the keys
@@ -64,14 +64,14 @@ typedef struct QualityReport {
 } QualityReport;
 
 void ff_quality_report_init(QualityReport *report, AVFilterContext *ctx, const char *backend,
-                            const QualityParams *params, const QualityOptions *options);
+                            const QualityFeatureSet *features, const QualityOptions *options);
 
 /** Must see each new setup before its first frame is reported. */
 int ff_quality_report_setup(QualityReport *report, const QualitySetup *setup);
 
 /** Makes a collected job the pending entry, and writes its scores, if any, on its frame. */
-int ff_quality_report_frame(QualityReport *report, const QualitySetup *setup, const QualityJob *job,
-                            const QualitySums *sums);
+int ff_quality_report_frame(QualityReport *report, const QualityPlan *plan, const QualityJob *job,
+                            const int64_t *results);
 
 /** Adds the pending entry, if there is one, to the log and the pools. */
 int ff_quality_report_commit(QualityReport *report);

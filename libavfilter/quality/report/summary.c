@@ -76,7 +76,7 @@ void ff_quality_summary_print(const QualityReport *report, const QualityPairing 
                report->capped, report->scored);
 
     for (const QualityColumn *c = report->columns; c < report->columns + report->nb_columns; c++)
-        if (!c->place)
+        if (c->key->in_summary)
             av_strlcatf(means, sizeof(means), " %s:%s", c->key->name,
                         ff_quality_number(ff_quality_pool_mean(&c->pool), SUMMARY_DECIMALS).text);
     av_log(report->ctx, AV_LOG_INFO, "Quality%s frames:%" PRId64 "%s\n", means, report->scored,
@@ -87,10 +87,9 @@ static int has_demands(const QualityReport *report)
 {
     double minimum;
 
-    for (int i = 0; i < QUALITY_NB_METRICS; i++)
-        for (const QualityKey *key = ff_quality_metrics[i]->keys; key->name; key++)
-            if (ff_quality_minimum(report->ctx, key, &minimum))
-                return 1;
+    for (int i = 0; i < report->features->nb_keys; i++)
+        if (ff_quality_minimum(report->ctx, report->features->keys[i].name, &minimum))
+            return 1;
     return report->options->strict;
 }
 
@@ -107,7 +106,7 @@ static int misses_threshold(const QualityReport *report, const QualityColumn *co
     const double mean = ff_quality_pool_mean(&column->pool);
     double minimum;
 
-    if (!ff_quality_minimum(report->ctx, column->key, &minimum) || mean >= minimum)
+    if (!ff_quality_minimum(report->ctx, column->key->name, &minimum) || mean >= minimum)
         return 0;
     av_log(report->ctx, AV_LOG_ERROR, "The mean %s, %s, is below min_%s=%.10g.\n",
            column->key->name, ff_quality_number(mean, QUALITY_SCORE_DECIMALS).text,

@@ -16,6 +16,8 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include <string.h>
+
 #include "commands.h"
 
 /** The limit of vkCmdUpdateBuffer(). */
@@ -23,7 +25,7 @@
 
 #define SHADER_ACCESS (VK_ACCESS_2_SHADER_READ_BIT | VK_ACCESS_2_SHADER_WRITE_BIT)
 
-/* Together these also order a pair's use of a lane after that of the pair before it. */
+/* Together these also order a pair's use of a queue's memory after that of the pair before it. */
 
 static const VkMemoryBarrier2 upload_to_shader = {
     .sType         = VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
@@ -63,7 +65,7 @@ static void record_barriers(const FFVulkanFunctions *vk, VkCommandBuffer command
 {
     const VkDependencyInfo info = {
         .sType                   = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-        .memoryBarrierCount      = 1,
+        .memoryBarrierCount      = !!memory,
         .pMemoryBarriers         = memory,
         .imageMemoryBarrierCount = nb_images,
         .pImageMemoryBarriers    = images,
@@ -75,31 +77,28 @@ static void record_barriers(const FFVulkanFunctions *vk, VkCommandBuffer command
 static av_cold void record_tables(const QualityVkRunner *runner, QualityVkSlot *slot)
 {
     const FFVulkanFunctions *vk = &runner->device->vk.vkfn;
-    const uint8_t *data         = (const uint8_t *)runner->plan.tables;
-    const size_t size           = slot->lane->tables.size;
+    const uint8_t *data         = (const uint8_t *)runner->plan->tables;
+    const size_t size           = slot->memory->tables.size;
 
     for (size_t done = 0; done < size; done += MAX_UPDATE_SIZE)
-        vk->CmdUpdateBuffer(slot->exec->buf, slot->lane->tables.buf, done,
+        vk->CmdUpdateBuffer(slot->exec->buf, slot->memory->tables.buf, done,
                             FFMIN(size - done, MAX_UPDATE_SIZE), data + done);
-    slot->lane->has_tables = 1;
+    slot->memory->has_tables = 1;
 }
 
 /** Clears the sums, waits for the frames, and brings all images to the layout of the passes. */
 static int record_start(const QualityVkRunner *runner, QualityVkSlot *slot,
                         const QualityPicture pictures[QUALITY_NB_INPUTS])
 {
-    static const QualityVkResult cleared = { .complete = 1 };
-
     FFVulkanContext *s    = &runner->device->vk;
     const uint32_t family = s->nb_qfs > 1 ? VK_QUEUE_FAMILY_IGNORED : s->qfs[0];
-    VkImageMemoryBarrier2 barriers[QUALITY_NB_INPUTS * (AV_NUM_DATA_POINTERS + QUALITY_MAX_PLANES)];
+    VkImageMemoryBarrier2 barriers[QUALITY_NB_INPUTS * AV_NUM_DATA_POINTERS];
     int nb_barriers = 0;
     /* Adding a frame locks it. A decoder may be locking the same two, so all go by address. */
     const int first = (uintptr_t)pictures[1].frame->data[0] < (uintptr_t)pictures[0].frame->data[0];
 
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
-        const int input = i ^ first;
-        AVFrame *frame  = (AVFrame *)pictures[input].frame;
+        AVFrame *frame = (AVFrame *)pictures[i ^ first].frame;
         const int ret =
             ff_vk_exec_add_dep_frame(s, slot->exec, frame, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
                                      VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
@@ -112,59 +111,67 @@ static int record_start(const QualityVkRunner *runner, QualityVkSlot *slot,
                                 VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
                                 VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, VK_ACCESS_2_SHADER_READ_BIT,
                                 VK_IMAGE_LAYOUT_GENERAL, family);
-
-        for (int plane = 0; plane < runner->setup->nb_planes; plane++)
-            if (runner->setup->resamplers[input][plane])
-                barriers[nb_barriers++] =
-                    ff_quality_vk_image_discard(&slot->lane->resampled[input][plane]);
     }
 
-    if (!slot->lane->has_tables)
+    for (int i = 0; i < slot->memory->nb_copies; i++) {
+        const VkImageMemoryBarrier2 discard = ff_quality_vk_image_discard(&slot->memory->copies[i]);
+
+        record_barriers(&s->vkfn, slot->exec->buf, NULL, &discard, 1);
+    }
+    if (!slot->memory->has_tables)
         record_tables(runner, slot);
-    s->vkfn.CmdUpdateBuffer(slot->exec->buf, slot->lane->result.buf, 0, sizeof(cleared), &cleared);
+    s->vkfn.CmdFillBuffer(slot->exec->buf, slot->memory->sums.buf, 0, VK_WHOLE_SIZE, 0);
     record_barriers(&s->vkfn, slot->exec->buf, &upload_to_shader, barriers, nb_barriers);
     return 0;
 }
 
-/** Finds the image behind load_sample(i, ...) in a pass that has a plane. */
-static VkImageView find_source(const QualitySetup *setup, const QualityVkSlot *slot,
-                               const QualityPicture pictures[QUALITY_NB_INPUTS],
-                               const QualityPass *pass, int i, QualityVkSource *source)
+static VkImageView find_view(const QualitySetup *setup, const QualityVkSlot *slot,
+                             const QualityPicture pictures[QUALITY_NB_INPUTS],
+                             const QualityImage *image, QualityVkReading *reading)
 {
-    const int input             = pass->resamples < 0 ? i : pass->resamples;
-    const QualityLayout *layout = &setup->inputs[input];
-
-    if (pass->resamples < 0 && setup->resamplers[input][pass->plane]) {
-        *source = (QualityVkSource){ .max_value = UINT32_MAX };
-        return slot->lane->resampled[input][pass->plane].view;
+    if (image->resampler) {
+        *reading = (QualityVkReading){ .max_value = UINT32_MAX };
+        return slot->memory->copies[image->copy].view;
     }
-    *source = (QualityVkSource){
-        .left      = pictures[input].left[pass->plane],
-        .top       = pictures[input].top[pass->plane],
-        .shift     = layout->planes[pass->plane].shift,
-        .max_value = (1U << layout->depth) - 1,
-        .mark      = slot->mark,
+    *reading = (QualityVkReading){
+        .left      = pictures[image->input].left[image->plane],
+        .top       = pictures[image->input].top[image->plane],
+        .shift     = setup->inputs[image->input].planes[image->plane].shift,
+        .max_value = (1U << image->depth) - 1,
+        .mark      = slot->views.mark,
     };
-    return slot->frame_views[input][pass->plane];
+    return slot->views.planes[image->input][image->plane];
 }
 
 static void record_pass(const QualityVkRunner *runner, const QualityVkSlot *slot,
                         const QualityPicture pictures[QUALITY_NB_INPUTS], int index)
 {
-    const FFVulkanContext *s         = &runner->device->vk;
-    const QualityPass *pass          = &runner->plan.passes[index];
-    VkPipelineLayout layout          = runner->pipelines->layout;
-    VkCommandBuffer commands         = slot->exec->buf;
-    QualityVkPushConstants constants = { .kernel_args = pass->args,
-                                         .tables      = slot->lane->tables.address };
+    const FFVulkanContext *s   = &runner->device->vk;
+    const QualityPlan *plan    = runner->plan;
+    const QualityPass *pass    = &plan->passes[index];
+    const QualityGroups groups = ff_quality_gpu_groups(pass, runner->strips);
+    VkPipelineLayout layout    = runner->pipelines->layout;
+    VkCommandBuffer commands   = slot->exec->buf;
+    struct {
+        QualityVkPass pass;
+        uint8_t args[QUALITY_ARGS_SIZE];
+    } constants = {
+        .pass.table     = slot->memory->tables.address + pass->table.offset,
+        .pass.area      = groups.grid,
+        .pass.first_sum = (int)(ff_quality_vk_offset(plan, pass->sums) / sizeof(int64_t)),
+    };
 
-    if (pass->plane != QUALITY_NO_PLANE) {
+    if (pass->args)
+        memcpy(constants.args, pass->args, pass->args_size);
+    if (pass->images[0]) {
         VkDescriptorImageInfo images[QUALITY_NB_INPUTS];
 
+        /* Shaders check both views, so a single image is bound twice. */
         for (int i = 0; i < QUALITY_NB_INPUTS; i++)
             images[i] = (VkDescriptorImageInfo){
                 .imageView =
-                    find_source(runner->setup, slot, pictures, pass, i, &constants.sources[i]),
+                    find_view(&plan->setup, slot, pictures, pass->images[pass->images[i] ? i : 0],
+                              &constants.pass.images[i]),
                 .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
             };
         ff_quality_vk_bind(runner->device, slot->sets[index], QUALITY_VK_BINDING_PLANES, images,
@@ -177,38 +184,30 @@ static void record_pass(const QualityVkRunner *runner, const QualityVkSlot *slot
                                   &slot->sets[index], 0, NULL);
     s->vkfn.CmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(constants),
                              &constants);
-    s->vkfn.CmdDispatch(commands, pass->groups_x, pass->groups_y, 1);
+    s->vkfn.CmdDispatch(commands, groups.across, groups.down, 1);
 }
 
 int ff_quality_vk_record_pair(const QualityVkRunner *runner, QualityVkSlot *slot,
                               const QualityPicture pictures[QUALITY_NB_INPUTS])
 {
     const FFVulkanFunctions *vk = &runner->device->vk.vkfn;
-    const QualityPlan *plan     = &runner->plan;
-    const VkBufferCopy result   = {
-        .dstOffset = (slot - runner->slots) * sizeof(QualityVkResult),
-        .size      = sizeof(QualityVkResult),
-    };
-    VkCommandBuffer commands = slot->exec->buf;
-    const int ret            = record_start(runner, slot, pictures);
+    const VkBufferCopy output   = { .dstOffset = slot->output_offset, .size = runner->output_size };
+    VkCommandBuffer commands    = slot->exec->buf;
+    const int ret               = record_start(runner, slot, pictures);
 
     if (ret < 0)
         return ret;
 
-    /* The passes of a stage have no barrier between them, so they share the device. */
-    for (int stage = 0, done = 0; done < plan->nb_passes; stage++) {
-        if (done)
+    for (int stage = 0; stage < runner->nb_stages; stage++) {
+        if (stage)
             record_barriers(vk, commands, &shader_to_shader, NULL, 0);
-        for (int i = 0; i < plan->nb_passes; i++) {
-            if (plan->passes[i].stage == stage) {
+        for (int i = 0; i < runner->plan->nb_passes; i++)
+            if (runner->stages[i] == stage)
                 record_pass(runner, slot, pictures, i);
-                done++;
-            }
-        }
     }
 
     record_barriers(vk, commands, &shader_to_copy, NULL, 0);
-    vk->CmdCopyBuffer(commands, slot->lane->result.buf, runner->results.buf, 1, &result);
+    vk->CmdCopyBuffer(commands, slot->memory->sums.buf, runner->output.buf, 1, &output);
     record_barriers(vk, commands, &copy_to_host_and_upload, NULL, 0);
     return 0;
 }

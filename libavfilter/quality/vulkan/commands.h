@@ -27,7 +27,7 @@
 #include "runner.h"
 
 /**
- * Records all the work on a pair whose planes the slot's frame_views show. The frames stay
+ * Records all the work on a pair whose planes the slot's views show. The frames stay
  * locked until the slot's commands are submitted, unless this fails.
  */
 int ff_quality_vk_record_pair(const QualityVkRunner *runner, QualityVkSlot *slot,

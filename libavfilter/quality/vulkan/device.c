@@ -18,9 +18,12 @@
 
 #include <stdio.h>
 
+#include "libavfilter/quality/metrics/kernel_args.h"
+
 #include "device.h"
 
-#define SHARED_MEMORY (32 * 1024)
+#define SHARED_MEMORY   (32 * 1024)
+#define STORAGE_BUFFERS (2 * QUALITY_PASS_BUFFERS + 1)
 
 /** Returns the name of a feature that the device lacks, or NULL. */
 static av_cold const char *missing_feature(const QualityVkDevice *device)
@@ -50,6 +53,8 @@ static av_cold const char *missing_feature(const QualityVkDevice *device)
         return "subgroup arithmetic (VK_SUBGROUP_FEATURE_ARITHMETIC_BIT)";
     if (vk->props.properties.limits.maxComputeSharedMemorySize < SHARED_MEMORY)
         return "32 KiB of shared memory (maxComputeSharedMemorySize)";
+    if (vk->props.properties.limits.maxPerStageDescriptorStorageBuffers < STORAGE_BUFFERS)
+        return "five storage buffers (maxPerStageDescriptorStorageBuffers)";
     return NULL;
 }
 

@@ -16,20 +16,25 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include "libavfilter/quality/gpu/loader.h"
+#include <assert.h>
+
+#include "libavfilter/quality/gpu/kernels.h"
 
 #include "pipelines.h"
 
-#define X(name)                                                                                    \
-    extern const unsigned char ff_quality_##name##_spv_data[];                                     \
-    extern const unsigned int ff_quality_##name##_spv_len;
-QUALITY_KERNELS(X)
-#undef X
+#define PUSH_CONSTANTS_SIZE (sizeof(QualityVkPass) + QUALITY_ARGS_SIZE)
+
+static_assert(PUSH_CONSTANTS_SIZE <= 128, "Vulkan guarantees no more");
+
+#define QUALITY_KERNEL(file, variant)                                                              \
+    extern const unsigned char ff_quality_##file##_##variant##_spv_data[];                         \
+    extern const unsigned int ff_quality_##file##_##variant##_spv_len;
+#include "libavfilter/quality/metrics/kernel_list.h"
 
 static const QualityKernelCode shaders[QUALITY_NB_KERNELS] = {
-#define X(name) { ff_quality_##name##_spv_data, &ff_quality_##name##_spv_len },
-    QUALITY_KERNELS(X)
-#undef X
+#define QUALITY_KERNEL(file, variant)                                                              \
+    { ff_quality_##file##_##variant##_spv_data, &ff_quality_##file##_##variant##_spv_len },
+#include "libavfilter/quality/metrics/kernel_list.h" // NOLINT(readability-duplicate-include)
 };
 
 #define BINDING(name, type, count)                                                                 \
@@ -42,8 +47,8 @@ const VkDescriptorSetLayoutBinding ff_quality_vk_bindings[QUALITY_VK_NB_BINDINGS
     BINDING(PLANES, SAMPLED_IMAGE, QUALITY_NB_INPUTS),
     BINDING(SAMPLER, SAMPLER, 1),
     BINDING(RESAMPLED, STORAGE_IMAGE, 1),
-    BINDING(SOURCE, STORAGE_BUFFER, 1),
-    BINDING(TARGET, STORAGE_BUFFER, 1),
+    BINDING(SOURCE, STORAGE_BUFFER, QUALITY_PASS_BUFFERS),
+    BINDING(TARGET, STORAGE_BUFFER, QUALITY_PASS_BUFFERS),
     BINDING(SUMS, STORAGE_BUFFER, 1),
 };
 
@@ -80,7 +85,7 @@ av_cold int ff_quality_vk_pipelines_init(QualityVkDevice *device, QualityVkPipel
     };
     const VkPushConstantRange constants = {
         .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
-        .size       = sizeof(QualityVkPushConstants),
+        .size       = PUSH_CONSTANTS_SIZE,
     };
     const VkPipelineLayoutCreateInfo info = {
         .sType                  = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -102,7 +107,8 @@ av_cold int ff_quality_vk_pipelines_init(QualityVkDevice *device, QualityVkPipel
     return ff_quality_vk_check(device, result, "create the pipeline layout");
 }
 
-static av_cold int compile(void *opaque, const QualityPass *pass, const uint8_t *code, size_t size)
+static av_cold int compile(void *opaque, int kernel, int nb_threads, const uint8_t *code,
+                           size_t size)
 {
     const Compilation *c               = opaque;
     const FFVulkanFunctions *vk        = &c->device->vk.vkfn;
@@ -115,13 +121,13 @@ static av_cold int compile(void *opaque, const QualityPass *pass, const uint8_t 
     };
     const VkSpecializationMapEntry threads = {
         .constantID = QUALITY_VK_CONSTANT_THREADS,
-        .size       = sizeof(pass->threads),
+        .size       = sizeof(nb_threads),
     };
     const VkSpecializationInfo constants = {
         .mapEntryCount = 1,
         .pMapEntries   = &threads,
         .dataSize      = threads.size,
-        .pData         = &pass->threads,
+        .pData         = &nb_threads,
     };
     VkComputePipelineCreateInfo info = {
         .sType                     = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -131,11 +137,9 @@ static av_cold int compile(void *opaque, const QualityPass *pass, const uint8_t 
         .stage.pSpecializationInfo = &constants,
         .layout                    = c->pipelines->layout,
     };
-    VkPipeline *pipeline = &c->pipelines->of[pass->kernel];
+    VkPipeline *pipeline = &c->pipelines->of[kernel];
     VkResult result;
 
-    if (*pipeline)
-        return 0;
     result = vk->CreateShaderModule(hwctx->act_dev, &module_info, hwctx->alloc, &info.stage.module);
     if (result == VK_SUCCESS) {
         result = vk->CreateComputePipelines(hwctx->act_dev, VK_NULL_HANDLE, 1, &info, hwctx->alloc,
@@ -146,12 +150,16 @@ static av_cold int compile(void *opaque, const QualityPass *pass, const uint8_t 
 }
 
 av_cold int ff_quality_vk_pipelines_add(QualityVkDevice *device, QualityVkPipelines *pipelines,
-                                        const QualityPlan *plan)
+                                        const QualityPlan *plan, QualityStrips strips)
 {
-    Compilation c              = { .device = device, .pipelines = pipelines };
-    const QualityLoader loader = { .codes = shaders, .load = compile, .opaque = &c };
+    Compilation c                   = { .device = device, .pipelines = pipelines };
+    int threads[QUALITY_NB_KERNELS] = { 0 };
+    const QualityLoader loader      = { shaders, threads, QUALITY_NB_KERNELS, compile, &c };
 
-    return ff_quality_load_kernels(device->filter, &loader, plan->passes, plan->nb_passes);
+    for (const QualityPass *pass = plan->passes; pass < plan->passes + plan->nb_passes; pass++)
+        if (!pipelines->of[pass->kernel])
+            threads[pass->kernel] = ff_quality_gpu_groups(pass, strips).threads;
+    return ff_quality_load_kernels(device->filter, &loader);
 }
 
 av_cold void ff_quality_vk_pipelines_uninit(QualityVkDevice *device, QualityVkPipelines *pipelines)

@@ -24,7 +24,7 @@
 #ifndef AVFILTER_QUALITY_VULKAN_PIPELINES_H
 #define AVFILTER_QUALITY_VULKAN_PIPELINES_H
 
-#include "libavfilter/quality/metrics/plan.h"
+#include "libavfilter/quality/gpu/groups.h"
 
 #include "device.h"
 #include "shader_args.h"
@@ -48,7 +48,7 @@ int ff_quality_vk_pipelines_init(QualityVkDevice *device, QualityVkPipelines *pi
 
 /** Creates those of a plan's pipelines that do not exist yet. */
 int ff_quality_vk_pipelines_add(QualityVkDevice *device, QualityVkPipelines *pipelines,
-                                const QualityPlan *plan);
+                                const QualityPlan *plan, QualityStrips strips);
 
 /** Accepts zeroed pipelines. */
 void ff_quality_vk_pipelines_uninit(QualityVkDevice *device, QualityVkPipelines *pipelines);

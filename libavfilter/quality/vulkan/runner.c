@@ -18,8 +18,12 @@
 
 #include <assert.h>
 
+#include "libavutil/mem.h"
+#include "libavutil/refstruct.h"
+
 #include "commands.h"
 #include "runner.h"
+#include "schedule.h"
 
 /** A view that was stale once has long been valid by the second attempt. */
 #define MAX_ATTEMPTS 3
@@ -30,7 +34,7 @@ static av_cold int create_descriptors(const QualityVkRunner *runner, QualityVkSl
 {
     const FFVulkanFunctions *vk         = &runner->device->vk.vkfn;
     const AVVulkanDeviceContext *hwctx  = runner->device->vk.hwctx;
-    const int nb_sets                   = runner->plan.nb_passes;
+    const int nb_sets                   = runner->plan->nb_passes;
     const VkDescriptorImageInfo sampler = { .sampler = runner->pipelines->sampler };
     VkDescriptorPoolSize sizes[QUALITY_VK_NB_BINDINGS];
 
@@ -47,6 +51,8 @@ static av_cold int create_descriptors(const QualityVkRunner *runner, QualityVkSl
     };
     VkResult result;
 
+    if (!(slot->sets = av_calloc(nb_sets, sizeof(VkDescriptorSet))))
+        return AVERROR(ENOMEM);
     for (int i = 0; i < QUALITY_VK_NB_BINDINGS; i++) {
         sizes[i].type            = ff_quality_vk_bindings[i].descriptorType;
         sizes[i].descriptorCount = ff_quality_vk_bindings[i].descriptorCount * nb_sets;
@@ -60,22 +66,40 @@ static av_cold int create_descriptors(const QualityVkRunner *runner, QualityVkSl
             break;
         ff_quality_vk_bind(runner->device, slot->sets[i], QUALITY_VK_BINDING_SAMPLER, &sampler,
                            NULL);
-        ff_quality_vk_lane_bind(runner->device, slot->lane, &runner->plan, &runner->plan.passes[i],
-                                slot->sets[i]);
+        ff_quality_vk_memory_bind(runner->device, slot->memory, runner->plan,
+                                  &runner->plan->passes[i], slot->sets[i]);
     }
     return ff_quality_vk_check(runner->device, result, "create descriptors");
 }
 
-static av_cold int create_results(QualityVkRunner *runner, int nb_slots)
+/** The host reads memory that it does not cache very slowly, but only that kind must exist. */
+static av_cold VkMemoryPropertyFlags readable_memory(const FFVulkanContext *s)
 {
-    FFVulkanContext *s  = &runner->device->vk;
-    FFVkBuffer *results = &runner->results;
-    const int ret = ff_vk_create_buf(s, results, nb_slots * sizeof(QualityVkResult), NULL, NULL,
-                                     VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-                                     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
-                                         VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+    const VkMemoryPropertyFlags needed =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    const VkMemoryPropertyFlags cached = needed | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
 
-    return ret < 0 ? ret : ff_vk_map_buffers(s, &results, NULL, 1, 0);
+    for (unsigned i = 0; i < s->mprops.memoryTypeCount; i++)
+        if ((s->mprops.memoryTypes[i].propertyFlags & cached) == cached)
+            return cached;
+    return needed;
+}
+
+static av_cold int create_output(QualityVkRunner *runner, int nb_slots)
+{
+    FFVulkanContext *s = &runner->device->vk;
+    FFVkBuffer *output = &runner->output;
+    int ret;
+
+    runner->output_size = QUALITY_VK_HEADER_SIZE + runner->plan->sizes[QUALITY_RESULTS];
+    ret                 = ff_vk_create_buf(s, output, nb_slots * runner->output_size, NULL, NULL,
+                                           VK_BUFFER_USAGE_TRANSFER_DST_BIT, readable_memory(s));
+    return ret < 0 ? ret : ff_vk_map_buffers(s, &output, NULL, 1, 0);
+}
+
+static int64_t *output_of(const QualityVkRunner *runner, const QualityVkSlot *slot)
+{
+    return (int64_t *)(runner->output.mapped_mem + slot->output_offset);
 }
 
 static av_cold int init_slots(QualityVkRunner *runner, int nb_slots)
@@ -89,26 +113,19 @@ static av_cold int init_slots(QualityVkRunner *runner, int nb_slots)
            queues.num);
     ret = ff_vk_exec_pool_init(&device->vk, &queues, &runner->exec_pool, nb_slots, 0, 0, 0, NULL);
     if (ret >= 0)
-        ret = create_results(runner, nb_slots);
+        ret = create_output(runner, nb_slots);
     for (int i = 0; i < queues.num && ret >= 0; i++)
-        ret = ff_quality_vk_lane_init(device, &runner->lanes[i], runner->setup, &runner->plan);
+        ret = ff_quality_vk_memory_init(device, &runner->memories[i], runner->plan);
 
     for (int i = 0; i < nb_slots && ret >= 0; i++) {
         QualityVkSlot *slot = &runner->slots[i];
 
-        slot->exec   = &runner->exec_pool.contexts[i];
-        slot->lane   = &runner->lanes[slot->exec->qi];
-        slot->result = (QualityVkResult *)runner->results.mapped_mem + i;
-        ret          = create_descriptors(runner, slot);
+        slot->exec          = &runner->exec_pool.contexts[i];
+        slot->memory        = &runner->memories[slot->exec->qi];
+        slot->output_offset = i * runner->output_size;
+        ret                 = create_descriptors(runner, slot);
     }
     return ret;
-}
-
-static void free_frame_views(QualityVkDevice *device, QualityVkSlot *slot)
-{
-    for (int input = 0; input < QUALITY_NB_INPUTS; input++)
-        for (int plane = 0; plane < QUALITY_MAX_PLANES; plane++)
-            ff_quality_vk_view_free(device, &slot->frame_views[input][plane]);
 }
 
 static av_cold void uninit_slot(QualityVkDevice *device, QualityVkSlot *slot)
@@ -116,7 +133,8 @@ static av_cold void uninit_slot(QualityVkDevice *device, QualityVkSlot *slot)
     FFVulkanContext *s = &device->vk;
 
     s->vkfn.DestroyDescriptorPool(s->hwctx->act_dev, slot->descriptors, s->hwctx->alloc);
-    free_frame_views(device, slot);
+    av_freep(&slot->sets);
+    av_refstruct_unref(&slot->views.cache);
 }
 
 /** Unlike ff_vk_exec_wait(), this can poll, and it reports a lost device. */
@@ -138,48 +156,23 @@ static int finish(QualityVkDevice *device, FFVkExecContext *exec, int wait)
     return 0;
 }
 
-/**
- * The last stages of a metric are too small to fill a GPU, so other work moves in beside them:
- * chains of passes all end in the last stage, and lone passes take a stage each, from the last back.
- */
-static av_cold void spread_stages(QualityPlan *plan)
-{
-    QualityPass *passes = plan->passes;
-    int last = 1, nb_lone = 0;
-
-    for (int i = 0; i < plan->nb_passes; i++)
-        last = FFMAX(last, passes[i].stage);
-
-    for (int first = 0, end = 1; first < plan->nb_passes; first = end++) {
-        int delay;
-
-        if (passes[first].resamples >= 0)
-            continue;
-        while (end < plan->nb_passes && passes[end].stage > 1)
-            end++;
-        delay = last - passes[end - 1].stage;
-        if (end - first == 1)
-            delay -= nb_lone++ % last;
-        for (int i = first; i < end; i++)
-            passes[i].stage += delay;
-    }
-}
-
 av_cold int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *device,
-                                      QualityVkPipelines *pipelines, const QualitySetup *setup,
+                                      QualityVkPipelines *pipelines, const QualityPlan *plan,
                                       int nb_slots)
 {
     int ret;
 
     runner->device    = device;
     runner->pipelines = pipelines;
-    runner->setup     = setup;
-
+    runner->plan      = plan;
     /* Narrow strips, because more of them fit the shared memory that drivers grant. */
-    if ((ret = ff_quality_plan_init(&runner->plan, setup, QUALITY_GROUP)) < 0 ||
-        (ret = ff_quality_vk_pipelines_add(device, pipelines, &runner->plan)) < 0)
+    runner->strips = (QualityStrips){ QUALITY_GROUP, QUALITY_STEP };
+
+    if ((ret = ff_quality_vk_pipelines_add(device, pipelines, plan, runner->strips)) < 0)
         return ret;
-    spread_stages(&runner->plan);
+    if (!(runner->stages = av_calloc(plan->nb_passes, sizeof(*runner->stages))))
+        return AVERROR(ENOMEM);
+    runner->nb_stages = ff_quality_vk_schedule(plan, runner->stages);
     return init_slots(runner, nb_slots);
 }
 
@@ -193,7 +186,7 @@ static int attempt(QualityVkRunner *runner, QualityVkSlot *slot)
         return ret;
 
     slot->nb_attempts++;
-    slot->result->complete = 0;
+    output_of(runner, slot)[QUALITY_VK_PENDING] = 1;
     return ff_vk_exec_submit(s, slot->exec);
 }
 
@@ -205,16 +198,13 @@ int ff_quality_vk_runner_submit(QualityVkRunner *runner, int slot_index,
     int ret                 = 0;
 
     slot->nb_attempts = 0;
-    slot->mark = runner->last_mark = runner->last_mark % QUALITY_VK_NB_MARKS + 1;
     for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++) {
-        const AVFrame *frame = pictures[input].frame;
-
         slot->pictures[input] = pictures[input];
-        ret                   = ff_quality_vk_check_frame(device, frame);
-        for (int plane = 0; plane < runner->setup->nb_planes && ret >= 0; plane++)
-            ret = ff_quality_vk_view_plane(device, &slot->frame_views[input][plane], frame,
-                                           &runner->setup->inputs[input], plane, slot->mark);
+        ret                   = ff_quality_vk_check_frame(device, pictures[input].frame);
     }
+    if (ret >= 0)
+        ret = ff_quality_vk_views_get(device, &runner->view_cache, &runner->plan->setup, pictures,
+                                      &slot->views);
     return ret < 0 ? ret : attempt(runner, slot);
 }
 
@@ -239,23 +229,22 @@ static int repeat_for_stale_view(QualityVkRunner *runner, QualityVkSlot *slot)
 }
 
 int ff_quality_vk_runner_collect(QualityVkRunner *runner, int slot_index, int wait,
-                                 QualitySums *sums)
+                                 const int64_t **results)
 {
-    QualityVkSlot *slot           = &runner->slots[slot_index];
-    const QualityVkResult *result = slot->result;
+    QualityVkSlot *slot   = &runner->slots[slot_index];
+    const int64_t *output = output_of(runner, slot);
     int ret;
 
-    while ((ret = finish(runner->device, slot->exec, wait)) >= 0 && result->stale_view)
+    while ((ret = finish(runner->device, slot->exec, wait)) >= 0 && output[QUALITY_VK_STALE_VIEW])
         if ((ret = repeat_for_stale_view(runner, slot)) < 0)
             break;
     if (ret < 0)
         return ret;
-    free_frame_views(runner->device, slot);
 
     /* A lost device may signal its fences without having done the work. */
-    if (result->complete != 1)
+    if (output[QUALITY_VK_PENDING])
         return ff_quality_vk_check(runner->device, VK_ERROR_DEVICE_LOST, "finish scoring");
-    *sums = result->sums;
+    *results = output + QUALITY_VK_HEADER_SIZE / sizeof(*output);
     return 0;
 }
 
@@ -269,7 +258,8 @@ av_cold void ff_quality_vk_runner_uninit(QualityVkRunner *runner)
     for (int i = 0; i < QUALITY_VK_SLOTS; i++)
         uninit_slot(runner->device, &runner->slots[i]);
     for (int i = 0; i < QUALITY_VK_MAX_QUEUES; i++)
-        ff_quality_vk_lane_uninit(runner->device, &runner->lanes[i]);
-    ff_vk_free_buf(&runner->device->vk, &runner->results);
-    ff_quality_plan_uninit(&runner->plan);
+        ff_quality_vk_memory_uninit(runner->device, &runner->memories[i]);
+    ff_vk_free_buf(&runner->device->vk, &runner->output);
+    av_refstruct_unref(&runner->view_cache);
+    av_free(runner->stages);
 }

@@ -18,7 +18,7 @@
 
 /**
  * @file
- * Runs the plan of one setup on a Vulkan device, with several pairs in flight.
+ * Runs one plan on a Vulkan device, with several pairs in flight.
  * The functions keep the contracts of their namesakes in QualityBackend.
  */
 
@@ -27,7 +27,8 @@
 
 #include "libavfilter/quality/backend.h"
 
-#include "lane.h"
+#include "memory.h"
+#include "views.h"
 
 /** While some wait at a barrier between scales, the others keep the device full. */
 #define QUALITY_VK_MAX_QUEUES 4
@@ -37,37 +38,39 @@
 /** All that one pair in flight needs for itself. */
 typedef struct QualityVkSlot {
     FFVkExecContext *exec;
-    QualityVkLane *lane;
-    QualityVkResult *result; ///< its place in the runner's results
+    QualityVkMemory *memory; ///< its queue's
+    size_t output_offset;    ///< its place in the runner's output
     QualityPicture pictures[QUALITY_NB_INPUTS];
     int nb_attempts;
-    unsigned mark; ///< of the views of those frames
-    VkImageView frame_views[QUALITY_NB_INPUTS][QUALITY_MAX_PLANES];
+    QualityVkViews views;
     VkDescriptorPool descriptors;
-    VkDescriptorSet sets[QUALITY_MAX_PASSES];
+    VkDescriptorSet *sets; ///< one for each pass
 } QualityVkSlot;
 
 typedef struct QualityVkRunner {
     QualityVkDevice *device;
     const QualityVkPipelines *pipelines;
-    const QualitySetup *setup;
-    QualityPlan plan;
+    const QualityPlan *plan;
+    QualityStrips strips;
+    int *stages; ///< of each pass
+    int nb_stages;
     FFVkExecPool exec_pool;
-    unsigned last_mark;
-    FFVkBuffer results; ///< mapped; a QualityVkResult for each slot
-    QualityVkLane lanes[QUALITY_VK_MAX_QUEUES];
+    QualityVkViewCache *view_cache;
+    FFVkBuffer output;  ///< mapped; the header and the results of each slot
+    size_t output_size; ///< for one slot
+    QualityVkMemory memories[QUALITY_VK_MAX_QUEUES];
     QualityVkSlot slots[QUALITY_VK_SLOTS];
 } QualityVkRunner;
 
-/** Adds the plan's kernels to the pipelines. The device and the pipelines outlive the runner. */
+/** Adds the plan's kernels to the pipelines. The device, pipelines and plan outlive the runner. */
 int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *device,
-                              QualityVkPipelines *pipelines, const QualitySetup *setup,
-                              int nb_slots);
+                              QualityVkPipelines *pipelines, const QualityPlan *plan, int nb_slots);
 
 int ff_quality_vk_runner_submit(QualityVkRunner *runner, int slot,
                                 const QualityPicture pictures[QUALITY_NB_INPUTS]);
 
-int ff_quality_vk_runner_collect(QualityVkRunner *runner, int slot, int wait, QualitySums *sums);
+int ff_quality_vk_runner_collect(QualityVkRunner *runner, int slot, int wait,
+                                 const int64_t **results);
 
 /** Accepts a zeroed runner. */
 void ff_quality_vk_runner_uninit(QualityVkRunner *runner);

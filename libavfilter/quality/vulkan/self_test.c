@@ -19,13 +19,16 @@
 /**
  * @file
  * Drivers miscompile shaders, some without any error, so a device must
- * reproduce the C code's scores before its own are believed.
+ * reproduce the C code's results before its own are believed.
  */
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "libavutil/lfg.h"
 #include "libavutil/mem.h"
+
+#include "libavfilter/quality/metrics/ssim.h"
 
 #include "runner.h"
 #include "self_test.h"
@@ -37,7 +40,9 @@
 
 typedef struct SelfTest {
     QualityLayout layouts[QUALITY_NB_INPUTS];
-    QualitySetup setup;
+    QualityFeatureSet features;
+    QualityPlan plan;
+    QualityScorer *cpu;
     AVFrame *frames[QUALITY_NB_INPUTS], *device_frames[QUALITY_NB_INPUTS];
     QualityPicture pictures[QUALITY_NB_INPUTS];
     AVBufferRef *pool;
@@ -93,30 +98,35 @@ static av_cold int make_picture(SelfTest *t, void *log_ctx, const QualitySetup *
 
 static av_cold int make_pair(SelfTest *t, void *log_ctx, const QualitySetup *model)
 {
-    QualityParams params = model->params;
-    int ret              = 0;
+    const QualityFeatureSet *features = model->request.features;
+    QualityRequest request            = model->request;
+    int ret                           = 0;
 
-    /* The user's boxes may be too large for the pattern. */
-    params.ssim_scale = 2;
+    request.features = &t->features;
+    for (int i = 0; i < features->nb_features && ret >= 0; i++) {
+        QualityFeature feature = *features->features[i];
+
+        /* Left to itself, SSIM would not reduce so small a picture. */
+        if (feature.type == &ff_quality_ssim)
+            feature.parameters[SSIM_SCALE] = 2;
+        ret = ff_quality_features_add(log_ctx, &t->features, &feature, feature.wanted, 0);
+    }
     for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++)
         ret = make_picture(t, log_ctx, model, input);
-    return ret < 0 ? ret : ff_quality_setup_init(log_ctx, &t->setup, &params, t->layouts);
+    return ret < 0 ? ret : ff_quality_plan_init(log_ctx, &t->plan, &request, t->layouts);
 }
 
-static av_cold int sum_on_cpu(const SelfTest *t, AVFilterContext *ctx, QualitySums *sums)
+static av_cold int run_on_cpu(SelfTest *t, AVFilterContext *ctx, const int64_t **results)
 {
     const QualityBackend *cpu = &ff_quality_cpu_backend;
-    QualityScorer *scorer     = av_mallocz(cpu->scorer_size);
     int ret;
 
-    if (!scorer)
+    if (!(t->cpu = av_mallocz(cpu->scorer_size)))
         return AVERROR(ENOMEM);
-    if ((ret = cpu->init(scorer, ctx, &t->setup, t->pictures)) >= 0 &&
-        (ret = cpu->submit(scorer, 0, t->pictures)) >= 0)
-        ret = cpu->collect(scorer, 0, 1, sums);
-    cpu->uninit(scorer);
-    av_free(scorer);
-    return ret;
+    if ((ret = cpu->init(t->cpu, ctx, &t->plan, t->pictures)) < 0 ||
+        (ret = cpu->submit(t->cpu, 0, t->pictures)) < 0)
+        return ret;
+    return cpu->collect(t->cpu, 0, 1, results);
 }
 
 static av_cold int open_pool(QualityVkDevice *device, AVBufferRef **pool, const AVFrame *frame)
@@ -150,51 +160,37 @@ static av_cold int upload(SelfTest *t, QualityVkDevice *device, int input)
     return av_hwframe_transfer_data(t->device_frames[input], frame, 0);
 }
 
-/** Makes the groups walk several steps, as they do in pictures of real sizes. */
-static av_cold void lengthen_strips(QualityPlan *plan)
-{
-    for (int i = 0; i < plan->nb_passes; i++) {
-        QualityPass *pass = &plan->passes[i];
-
-        if (pass->resamples < 0 && pass->args.rows == QUALITY_STEP) {
-            pass->args.rows *= STEPS;
-            pass->groups_y   = (pass->groups_y + STEPS - 1) / STEPS;
-        }
-    }
-}
-
-static av_cold int sum_on_device(SelfTest *t, QualityVkDevice *device,
-                                 QualityVkPipelines *pipelines, QualitySums *sums)
+static av_cold int run_on_device(SelfTest *t, QualityVkDevice *device,
+                                 QualityVkPipelines *pipelines, const int64_t **results)
 {
     QualityPicture pictures[QUALITY_NB_INPUTS];
-    int ret = ff_quality_vk_runner_init(&t->runner, device, pipelines, &t->setup, 1);
+    int ret = ff_quality_vk_runner_init(&t->runner, device, pipelines, &t->plan, 1);
 
-    lengthen_strips(&t->runner.plan);
+    /* The groups walk several steps, as they do in pictures of real sizes. */
+    t->runner.strips.min_rows = STEPS * QUALITY_STEP;
     for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++) {
         ret             = upload(t, device, input);
         pictures[input] = (QualityPicture){ .frame = t->device_frames[input] };
     }
     if (ret < 0 || (ret = ff_quality_vk_runner_submit(&t->runner, 0, pictures)) < 0)
         return ret;
-    return ff_quality_vk_runner_collect(&t->runner, 0, 1, sums);
+    return ff_quality_vk_runner_collect(&t->runner, 0, 1, results);
 }
 
-static av_cold int compare_metric(const QualityVkDevice *device, const QualitySetup *setup, int id,
-                                  const QualitySums *expected_sums, const QualitySums *sums)
+static av_cold int compare(const QualityVkDevice *device, const QualityPlan *plan,
+                           const QualityFeature *feature, const int64_t *expected,
+                           const int64_t *got)
 {
-    const QualityMetric *metric                    = ff_quality_metrics[id];
-    QualityScore expected[QUALITY_METRIC_MAX_KEYS] = { 0 }, got[QUALITY_METRIC_MAX_KEYS] = { 0 };
+    const QualityBuffer own = plan->results[feature->index];
 
-    metric->score(setup, expected_sums->of[id], expected);
-    metric->score(setup, sums->of[id], got);
-
-    for (int i = 0; metric->keys[i].name; i++) {
-        if (got[i].value == expected[i].value)
+    for (size_t i = own.offset / sizeof(*got); i < (own.offset + own.size) / sizeof(*got); i++) {
+        if (got[i] == expected[i])
             continue;
         av_log(device->filter, AV_LOG_ERROR,
-               "%s failed the self-test: it gives %s %.15g instead of %.15g. Update the driver, or "
+               "%s failed the self-test: it gives %s a sum of %" PRId64 " instead of %" PRId64
+               ". Update the driver, or "
                "use the quality filter.\n",
-               device->name, metric->keys[i].name, got[i].value, expected[i].value);
+               device->name, feature->type->name, got[i], expected[i]);
         return AVERROR_EXTERNAL;
     }
     return 0;
@@ -203,22 +199,25 @@ static av_cold int compare_metric(const QualityVkDevice *device, const QualitySe
 av_cold int ff_quality_vk_self_test(QualityVkDevice *device, QualityVkPipelines *pipelines,
                                     const QualitySetup *setup)
 {
-    SelfTest *t = av_mallocz(sizeof(*t));
-    QualitySums expected, sums;
+    SelfTest *t             = av_mallocz(sizeof(*t));
+    const int64_t *expected = NULL, *got = NULL;
     int ret;
 
     if (!t)
         return AVERROR(ENOMEM);
 
     if ((ret = make_pair(t, device->filter, setup)) >= 0 &&
-        (ret = sum_on_cpu(t, device->filter, &expected)) >= 0)
-        ret = sum_on_device(t, device, pipelines, &sums);
-    for (int id = 0; id < QUALITY_NB_METRICS && ret >= 0; id++)
-        if (setup->params.metrics & (1 << id))
-            ret = compare_metric(device, &t->setup, id, &expected, &sums);
+        (ret = run_on_cpu(t, device->filter, &expected)) >= 0)
+        ret = run_on_device(t, device, pipelines, &got);
+    for (int i = 0; i < t->features.nb_features && ret >= 0; i++)
+        ret = compare(device, &t->plan, t->features.features[i], expected, got);
 
     ff_quality_vk_runner_uninit(&t->runner);
-    ff_quality_setup_uninit(&t->setup);
+    if (t->cpu)
+        ff_quality_cpu_backend.uninit(t->cpu);
+    av_free(t->cpu);
+    ff_quality_plan_uninit(&t->plan);
+    ff_quality_features_uninit(&t->features);
     for (int input = 0; input < QUALITY_NB_INPUTS; input++) {
         av_frame_free(&t->frames[input]);
         av_frame_free(&t->device_frames[input]);

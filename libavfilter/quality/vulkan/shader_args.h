@@ -36,8 +36,16 @@
 #define QUALITY_VK_BINDING_SUMS      5
 #define QUALITY_VK_NB_BINDINGS       6
 
-/** How to read a source image. */
-Q_STRUCT(QualityVkSource)
+/*
+ * The buffer of sums holds a header, the results and the zeroed memory. These are the header's
+ * 64-bit words. The first is not 0 if a pass has read through a view with the wrong mark. The
+ * second is always 0, so the host can tell from its copy that the device has done the work.
+ */
+#define QUALITY_VK_STALE_VIEW 0
+#define QUALITY_VK_PENDING    1
+
+/** How to read an image. */
+Q_STRUCT(QualityVkReading)
 {
     int left, top;
     uint32_t shift;
@@ -45,11 +53,13 @@ Q_STRUCT(QualityVkSource)
     uint32_t mark; ///< of the view: its constant green plus twice its constant blue
 };
 
-Q_STRUCT(QualityVkPushConstants)
+/** The first 64 bytes of the push constants. The kernel's own arguments follow. */
+Q_STRUCT(QualityVkPass)
 {
-    QualityKernelArgs kernel_args;
-    QualityVkSource sources[2];
-    uint64_t tables; ///< their address
+    uint64_t table; ///< its address
+    QualityVkReading images[2];
+    QualityGrid area;
+    int first_sum;
 };
 
 #endif /* AVFILTER_QUALITY_VULKAN_SHADER_ARGS_H */

@@ -22,11 +22,10 @@
  * to compile each, so it gets only those in use, side by side.
  */
 
-#ifndef AVFILTER_QUALITY_GPU_LOADER_H
-#define AVFILTER_QUALITY_GPU_LOADER_H
+#ifndef AVFILTER_QUALITY_GPU_KERNELS_H
+#define AVFILTER_QUALITY_GPU_KERNELS_H
 
 #include "libavfilter/avfilter.h"
-#include "libavfilter/quality/metrics/plan.h"
 
 /** PTX or SPIR-V as the build stores it, which may be compressed. */
 typedef struct QualityKernelCode {
@@ -35,14 +34,15 @@ typedef struct QualityKernelCode {
 } QualityKernelCode;
 
 typedef struct QualityLoader {
-    const QualityKernelCode *codes; ///< indexed by QualityPass.kernel
-    /** Runs on any thread, with the first pass that uses a kernel. PTX ends in a zero byte. */
-    int (*load)(void *opaque, const QualityPass *pass, const uint8_t *code, size_t size);
+    const QualityKernelCode *codes;
+    /** For each of the codes, the threads in a group; 0 if it is not to be loaded. */
+    const int *threads;
+    int nb_codes;
+    /** Runs on any thread. PTX ends in a zero byte. */
+    int (*load)(void *opaque, int kernel, int threads, const uint8_t *code, size_t size);
     void *opaque;
 } QualityLoader;
 
-/** Calls load() once for each kernel of up to QUALITY_MAX_PASSES passes. */
-int ff_quality_load_kernels(AVFilterContext *ctx, const QualityLoader *loader,
-                            const QualityPass *passes, int nb_passes);
+int ff_quality_load_kernels(AVFilterContext *ctx, const QualityLoader *loader);
 
-#endif /* AVFILTER_QUALITY_GPU_LOADER_H */
+#endif /* AVFILTER_QUALITY_GPU_KERNELS_H */

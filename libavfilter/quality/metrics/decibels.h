@@ -16,21 +16,27 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+/**
+ * @file
+ * Errors as scores in decibels, which stop at a ceiling so that they are always finite.
+ */
+
+#ifndef AVFILTER_QUALITY_METRICS_DECIBELS_H
+#define AVFILTER_QUALITY_METRICS_DECIBELS_H
+
 #include <math.h>
 
-#include "metric.h"
+#include "setup.h"
 
-#define X(id, name, help) extern const QualityMetric ff_quality_##name;
-QUALITY_METRICS(X)
-#undef X
+static inline double ff_quality_peak_power(const QualitySetup *setup)
+{
+    const double peak = (1 << setup->depth) - 1;
 
-const QualityMetric *const ff_quality_metrics[QUALITY_NB_METRICS] = {
-#define X(id, name, help) &ff_quality_##name,
-    QUALITY_METRICS(X)
-#undef X
-};
+    return peak * peak;
+}
 
-QualityScore ff_quality_decibels_up_to(double error, double ceiling)
+/** -10 log10(error), limited to a ceiling. */
+static inline QualityScore ff_quality_decibels_up_to(double error, double ceiling)
 {
     /* Subtracting from zero keeps an error of 1 from giving a negative zero. */
     const double decibels = error > 0 ? 0.0 - 10 * log10(error) : INFINITY;
@@ -38,7 +44,8 @@ QualityScore ff_quality_decibels_up_to(double error, double ceiling)
     return (QualityScore){ fmin(decibels, ceiling), decibels > ceiling };
 }
 
-QualityScore ff_quality_decibels(const QualitySetup *setup, double error)
+/** The same with libvmaf's ceiling for pictures of this size and depth. */
+static inline QualityScore ff_quality_decibels(const QualitySetup *setup, double error)
 {
     const double samples = (double)setup->width[0] * setup->height[0];
     const double ceiling = ceil(10 * log10(2 * samples * ff_quality_peak_power(setup)));
@@ -46,10 +53,4 @@ QualityScore ff_quality_decibels(const QualitySetup *setup, double error)
     return ff_quality_decibels_up_to(error, ceiling);
 }
 
-void ff_quality_size_for_planes(const QualitySetup *setup, int side, int *width, int *height)
-{
-    const QualityLayout *reference = &setup->inputs[QUALITY_REFERENCE];
-
-    *width  = setup->nb_planes > 1 ? side << reference->log2_chroma_w : side;
-    *height = setup->nb_planes > 1 ? side << reference->log2_chroma_h : side;
-}
+#endif /* AVFILTER_QUALITY_METRICS_DECIBELS_H */

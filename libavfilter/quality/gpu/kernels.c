@@ -25,43 +25,38 @@
 
 #include "libavfilter/filters.h"
 
-#include "loader.h"
+#include "kernels.h"
 
-typedef struct Jobs {
-    const QualityLoader *loader;
-    const QualityPass *passes;
-} Jobs;
-
-static av_cold int load_job(AVFilterContext *ctx, void *arg, int index, int nb_passes)
+static av_cold int load_job(AVFilterContext *ctx, void *arg, int kernel, int nb_kernels)
 {
-    const Jobs *jobs                = arg;
-    const QualityPass *pass         = &jobs->passes[index];
-    const QualityKernelCode *stored = &jobs->loader->codes[pass->kernel];
+    const QualityLoader *loader     = arg;
+    const QualityKernelCode *stored = &loader->codes[kernel];
     uint8_t *expanded               = NULL;
     size_t size                     = *stored->size;
     int ret;
 
-    for (int i = 0; i < index; i++)
-        if (jobs->passes[i].kernel == pass->kernel)
-            return 0;
-
+    if (!loader->threads[kernel])
+        return 0;
 #if CONFIG_SHADER_COMPRESSION
     if ((ret = ff_zlib_expand(ctx, &expanded, &size, stored->data, (int)size)) < 0)
         return ret;
 #endif
-    ret = jobs->loader->load(jobs->loader->opaque, pass, expanded ? expanded : stored->data, size);
+    ret = loader->load(loader->opaque, kernel, loader->threads[kernel],
+                       expanded ? expanded : stored->data, size);
     av_free(expanded);
     return ret;
 }
 
-av_cold int ff_quality_load_kernels(AVFilterContext *ctx, const QualityLoader *loader,
-                                    const QualityPass *passes, int nb_passes)
+av_cold int ff_quality_load_kernels(AVFilterContext *ctx, const QualityLoader *loader)
 {
-    Jobs jobs = { .loader = loader, .passes = passes };
-    int results[QUALITY_MAX_PASSES];
-    int ret = ff_filter_execute(ctx, load_job, &jobs, results, nb_passes);
+    int *results = av_calloc(loader->nb_codes, sizeof(*results));
+    int ret;
 
-    for (int i = 0; i < nb_passes && ret >= 0; i++)
+    if (!results)
+        return AVERROR(ENOMEM);
+    ret = ff_filter_execute(ctx, load_job, (void *)loader, results, loader->nb_codes);
+    for (int i = 0; i < loader->nb_codes && ret >= 0; i++)
         ret = results[i];
+    av_free(results);
     return ret;
 }
