@@ -29,7 +29,7 @@ void ff_quality_job_free(QualityJob *job)
         av_frame_free(&job->frames[i]);
 }
 
-static void move_job(QualityJob *to, QualityJob *from)
+void ff_quality_job_move(QualityJob *to, QualityJob *from)
 {
     *to = *from;
     for (int i = 0; i < QUALITY_NB_INPUTS; i++)
@@ -55,7 +55,7 @@ static int open_scorer(QualityRing *ring, const QualityLayout layouts[QUALITY_NB
 {
     const int ret = ff_quality_plan_init(ring->ctx, &ring->plan, &ring->request, layouts);
 
-    if (ret < 0)
+    if (ret < 0 || !ring->plan.nb_passes)
         return ret;
     if (!(ring->scorer = av_mallocz(ring->backend->scorer_size)))
         return AVERROR(ENOMEM);
@@ -74,7 +74,7 @@ static int prepare(QualityRing *ring, const QualityJob *job,
 {
     const enum AVPixelFormat hw_format = ring->backend->hw_format;
     QualityLayout layouts[QUALITY_NB_INPUTS];
-    int changed = !ring->scorer, ret;
+    int changed = 0, ret;
 
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
         const AVFrame *frame = job->frames[i];
@@ -113,9 +113,9 @@ int ff_quality_ring_submit(QualityRing *ring, QualityJob *job)
         return renewed;
 
     /* Even a submission that fails may have started to read the frames. */
-    move_job(&ring->jobs[slot], job);
+    ff_quality_job_move(&ring->jobs[slot], job);
     ring->count++;
-    if (scored)
+    if (scored && ring->scorer)
         ret = ring->backend->submit(ring->scorer, slot, pictures);
     return ret < 0 ? ret : renewed;
 }
@@ -127,11 +127,12 @@ int ff_quality_ring_collect(QualityRing *ring, int wait, QualityJob *job, const 
 
     if (!ring->count)
         return AVERROR(EAGAIN);
-    if (oldest->frames[QUALITY_REFERENCE] &&
+    *results = NULL;
+    if (oldest->frames[QUALITY_REFERENCE] && ring->scorer &&
         (ret = ring->backend->collect(ring->scorer, ring->oldest, wait, results)) < 0)
         return ret;
 
-    move_job(job, oldest);
+    ff_quality_job_move(job, oldest);
     ring->oldest = (ring->oldest + 1) % ring->backend->nb_slots;
     ring->count--;
     return 0;

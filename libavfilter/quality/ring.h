@@ -27,10 +27,15 @@
 #include "backend.h"
 #include "align/pairing.h"
 
-/** A distorted frame and, if it is to be scored, its reference. It owns both. */
+/** A distorted frame and, if it is paired, its reference. It owns both. */
 typedef struct QualityJob {
     AVFrame *frames[QUALITY_NB_INPUTS];
     QualityPair pair;
+    int unscored; ///< n_subsample or enable skips the pair, though motion needs its reference
+
+    /* Set by the pipeline. */
+    int64_t number;   ///< of the pair, from 0
+    int64_t nb_pairs; ///< in the clip, as far as the job's motion depends on it
 } QualityJob;
 
 typedef struct QualityRing {
@@ -40,7 +45,7 @@ typedef struct QualityRing {
 
     /* Made for the first pair, and again when the pictures change shape or device. */
     QualityPlan plan;
-    QualityScorer *scorer;
+    QualityScorer *scorer; ///< NULL if the plan has no passes
     const void *devices[QUALITY_NB_INPUTS];
 
     QualityJob jobs[QUALITY_MAX_SLOTS]; ///< by slot
@@ -48,6 +53,9 @@ typedef struct QualityRing {
 } QualityRing;
 
 void ff_quality_job_free(QualityJob *job);
+
+/** Leaves from without frames. */
+void ff_quality_job_move(QualityJob *to, QualityJob *from);
 
 void ff_quality_ring_init(QualityRing *ring, AVFilterContext *ctx, const QualityBackend *backend,
                           const QualityRequest *request);

@@ -214,6 +214,7 @@ static void add_features(QualityFeatureSet *set, int side)
     vif.parameters[VIF_GAIN_LIMIT] = below(2) ? 100 : 1 + below(40) / 10.0;
     ssim.parameters[SSIM_SCALE]    = 1 + below(av_clip(side / 11, 1, 10));
     add(set, ff_quality_feature(&ff_quality_psnr));
+    add(set, ff_quality_feature(&ff_quality_frame_difference));
     if (side >= 16) {
         add(set, vif);
         add(set, ssim);

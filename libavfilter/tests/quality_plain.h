@@ -27,7 +27,7 @@
 #include "libavutil/avassert.h"
 #include "libavutil/mem.h"
 
-#include "libavfilter/quality/metrics/plan.h"
+#include "libavfilter/quality/metrics/motion.h"
 #include "libavfilter/quality/metrics/psnr_hvs.h"
 #include "libavfilter/quality/metrics/resample.h"
 #include "libavfilter/quality/metrics/ssim.h"
@@ -329,6 +329,31 @@ static Image plain_image(const QualitySetup *setup, const QualityPicture *pictur
     return image;
 }
 
+static int64_t plain_frame_difference(Image earlier, Image later, int depth)
+{
+    static const int64_t taps[] = { 3571, 16004, 26386, 16004, 3571 };
+    const int width = earlier.width, height = earlier.height;
+    int64_t sum = 0;
+
+    for (int i = 0; i < width * height; i++) {
+        int64_t across = 0;
+
+        for (int k = 0; k < 5; k++) {
+            const int x  = quality_mirror_skip_edge(i % width + k - 2, width);
+            int64_t down = 0;
+
+            for (int j = 0; j < 5; j++) {
+                const int y = quality_mirror_skip_edge(i / width + j - 2, height);
+
+                down += taps[j] * (int64_t)(AT(earlier, x, y) - AT(later, x, y));
+            }
+            across += taps[k] * Q_ROUND_SHIFT(down, depth);
+        }
+        sum += llabs(Q_ROUND_SHIFT(across, 16));
+    }
+    return sum;
+}
+
 static void plain_plane(int64_t *sums, const QualitySetup *setup, const QualityFeature *feature,
                         Image a, Image b, int plane)
 {
@@ -339,6 +364,8 @@ static void plain_plane(int64_t *sums, const QualitySetup *setup, const QualityF
         sums[plane] = plain_psnr(a, b, area);
     if (type == &ff_quality_psnr_hvs)
         plain_psnr_hvs(&sums[(ptrdiff_t)plane * PSNR_HVS_NB_SUMS], a, b, area, plane);
+    if (!plane && type == &ff_quality_frame_difference)
+        sums[0] = plain_frame_difference(b, a, setup->depth);
     if (!plane && type == &ff_quality_vif)
         plain_vif(sums, a, b, setup, feature);
     if (!plane && type == &ff_quality_ms_ssim)

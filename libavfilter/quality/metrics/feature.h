@@ -94,6 +94,8 @@ typedef struct QualityFeatureType {
     /**
      * Reserves results for each instance, and adds the passes that produce them. It gets all
      * instances of the type at once, so that they can share passes.
+     *
+     * This and score() are NULL for motion, which no single pair of pictures decides.
      */
     void (*plan)(struct QualityPlan *plan, const QualityFeature *const *features, int count);
 

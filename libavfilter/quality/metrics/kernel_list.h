@@ -24,6 +24,8 @@
  */
 
 // clang-format off
+QUALITY_KERNEL(motion, u8)
+QUALITY_KERNEL(motion, u16)
 QUALITY_KERNEL(psnr, u8)
 QUALITY_KERNEL(psnr, u16)
 QUALITY_KERNEL(psnr_hvs, u8)

@@ -36,7 +36,9 @@
     X(psnr, "peak signal-to-noise ratio")
 
 /** X(name, help): all feature types, including those that only models use. */
-#define QUALITY_FEATURE_TYPES(X) QUALITY_METRICS(X)
+#define QUALITY_FEATURE_TYPES(X)                                                                   \
+    QUALITY_METRICS(X)                                                                             \
+    X(motion, "change of the reference from frame to frame")
 
 /* X(key, name in logs, use of chroma), as in QualityOutput. The first goes in the summary. */
 

@@ -157,7 +157,7 @@ static av_cold void plan_type(QualityPlan *plan, const QualityFeature *feature,
     for (int i = 0; i < set->nb_features; i++)
         if (set->features[i]->type == feature->type)
             instances[count++] = set->features[i];
-    if (count && instances[0] == feature)
+    if (count && instances[0] == feature && feature->type->plan)
         feature->type->plan(plan, instances, count);
 }
 
@@ -260,7 +260,7 @@ void ff_quality_plan_score(const QualityPlan *plan, const int64_t *results, Qual
         const QualityFeature *feature             = set->features[i];
         QualityScore outputs[QUALITY_MAX_OUTPUTS] = { 0 };
 
-        if (!feature->wanted)
+        if (!feature->wanted || !feature->type->score)
             continue;
         feature->type->score(&plan->setup, feature,
                              results + plan->results[i].offset / sizeof(*results), outputs);

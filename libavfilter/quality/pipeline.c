@@ -1,0 +1,118 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#include <string.h>
+
+#include "libavutil/mem.h"
+
+#include "pipeline.h"
+
+/** In QualityJob.nb_pairs. */
+#define NOT_KNOWN (-1)
+
+av_cold int ff_quality_pipeline_init(QualityPipeline *pipeline, AVFilterContext *ctx,
+                                     const QualityBackend *backend, const QualityRequest *request)
+{
+    ff_quality_ring_init(&pipeline->ring, ctx, backend, request);
+    if (!(pipeline->scores = av_calloc(request->features->nb_keys, sizeof(*pipeline->scores))))
+        return AVERROR(ENOMEM);
+    return ff_quality_history_init(&pipeline->history, ctx, backend, request->features);
+}
+
+static int can_start(const QualityPipeline *pipeline)
+{
+    return pipeline->nb_waiting && pipeline->waiting[0].nb_pairs != NOT_KNOWN;
+}
+
+int ff_quality_pipeline_is_full(const QualityPipeline *pipeline)
+{
+    return can_start(pipeline) || ff_quality_ring_is_full(&pipeline->ring);
+}
+
+/** Moves jobs to the ring while it takes them. */
+static int start_jobs(QualityPipeline *pipeline)
+{
+    while (can_start(pipeline)) {
+        const int ret = ff_quality_ring_submit(&pipeline->ring, &pipeline->waiting[0]);
+
+        if (ret < 0)
+            return ret == AVERROR(EAGAIN) ? 0 : ret;
+        pipeline->new_plan |= ret;
+        pipeline->nb_waiting--;
+        memmove(pipeline->waiting, pipeline->waiting + 1,
+                pipeline->nb_waiting * sizeof(QualityJob));
+    }
+    return 0;
+}
+
+/*
+ * The next frame's difference is submitted before a pair, not after it. That also matters to
+ * Vulkan, which runs the work on one frame in order: the pairs need not wait for each other.
+ */
+int ff_quality_pipeline_submit(QualityPipeline *pipeline, QualityJob *job)
+{
+    QualityHistory *history = &pipeline->history;
+    /* A frame without a pair may be the first of any number, so nothing waits beyond it. */
+    const int paired = job && job->frames[QUALITY_REFERENCE];
+
+    if (job) {
+        QualityJob *added = &pipeline->waiting[pipeline->nb_waiting++];
+        int ret;
+
+        ff_quality_job_move(added, job);
+        added->number   = history->nb_frames;
+        added->nb_pairs = NOT_KNOWN;
+        if (paired && (ret = ff_quality_history_add(history, added->frames[QUALITY_REFERENCE])) < 0)
+            return ret;
+        if (added->unscored)
+            av_frame_free(&added->frames[QUALITY_REFERENCE]);
+    }
+
+    for (int i = 0; i < pipeline->nb_waiting - (paired ? history->lag : 0); i++)
+        if (pipeline->waiting[i].nb_pairs == NOT_KNOWN)
+            pipeline->waiting[i].nb_pairs = history->nb_frames;
+    return start_jobs(pipeline);
+}
+
+int ff_quality_pipeline_collect(QualityPipeline *pipeline, int wait, QualityJob *job)
+{
+    QualityScore *scores = NULL;
+    const int64_t *results;
+    int ret;
+
+    if ((ret = start_jobs(pipeline)) < 0 ||
+        (ret = ff_quality_ring_collect(&pipeline->ring, wait, job, &results)) < 0)
+        return ret;
+    if (job->frames[QUALITY_REFERENCE]) {
+        scores = pipeline->scores;
+        ff_quality_plan_score(&pipeline->ring.plan, results, scores);
+    }
+    if ((ret = ff_quality_history_score(&pipeline->history, job->number, job->nb_pairs, scores)) <
+        0)
+        ff_quality_job_free(job);
+    return ret;
+}
+
+av_cold void ff_quality_pipeline_uninit(QualityPipeline *pipeline)
+{
+    ff_quality_ring_uninit(&pipeline->ring);
+    ff_quality_history_uninit(&pipeline->history);
+    while (pipeline->nb_waiting)
+        ff_quality_job_free(&pipeline->waiting[--pipeline->nb_waiting]);
+    av_freep(&pipeline->scores);
+}
