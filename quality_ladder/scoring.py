@@ -37,7 +37,7 @@ Outcomes = dict[Video, Scored | Failed]
 # The filters' errors speak of ffmpeg's command line. By a phrase in them: the remedy on ours.
 _REMEDIES = {
     "tags conflict": "use --convert for a range or a matrix, or --filter-option ignore_tags=1",
-    "-reinit_filter": "use --backend cpu",
+    "changes in mid-stream": "use --backend cpu",
     "cannot hold": "use --backend cpu",
     "metrics=": "use --metrics",
     "sync=index": "use --filter-option sync=index",

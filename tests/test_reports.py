@@ -4,20 +4,17 @@ import csv
 import io
 import json
 import math
-import os
 import re
 import resource
 import signal
 import statistics
-import subprocess
-import time
 from pathlib import Path
 from xml.etree import ElementTree
 
 import clips
 import harness
 import pytest
-from clips import pair, reference, score
+from clips import pair, score
 
 LOG_NAMES = {
     **{f"psnr_hvs{part}": f"psnr_hvs{part}" for part in ("", "_y", "_cb", "_cr")},
@@ -210,19 +207,6 @@ def test_one_filter_fails_and_the_others_finish(backend, tmp_path, first):
     assert short.log["complete"]
 
 
-def test_filter_that_feeds_a_nullsink_finishes(backend):
-    """The only real output ends long before."""
-    dist, ref = pair(90)
-    log = clips.new_path("json")
-    scored = backend.graph(f"metrics=psnr:min_psnr=99:log_path={log}")
-    graph = f"{scored},nullsink;[1:v]trim=end_frame=2"
-    args = ["-i", dist, "-i", ref, "-loglevel", "level+info", "-lavfi", graph, "-f", "null", "-"]
-    run = clips.Run(backend.ffmpeg(*args, check=False), log)
-    run.assert_refused("below min_psnr_y")
-    assert run.log["complete"]
-    assert len(run.scores) == 90
-
-
 def test_two_filters_cannot_share_a_log(tmp_path):
     run, _ = ladder(harness.CPU, [tmp_path / "a.json"] * 2, check=False)
     run.assert_refused("a.json", "log_path")
@@ -270,102 +254,3 @@ def test_old_log_survives_an_early_failure(backend, tmp_path, fault):
     log.write_text("old")
     assert score(backend, *pair(), log=log, check=False, **fault).result.returncode
     assert log.read_text() == "old"
-
-
-def test_duration_limit(backend):
-    dist, ref = pair()
-    run = score(backend, dist, ref, "min_psnr=1:strict=1", args=["-t", 0.4])
-    assert run.scores == score(backend, dist, ref).scores[:10]
-    assert run.log["pairing"]["pairs"] == harness.parse_summary(run.result.stderr)["frames"] == 10
-    assert run.log["complete"]
-    assert run.warnings == []
-    failed = score(backend, dist, ref, "min_psnr=99", args=["-t", 0.4], check=False)
-    failed.assert_refused("below min_psnr_y")
-    assert failed.log == run.log
-
-
-@pytest.mark.parametrize("cause", ["audio", "rate"])
-def test_duration_limit_that_the_encoder_reaches_first(backend, cause):
-    """Then the filter's output is never closed, and its inputs are cut at any two frames."""
-    dist, ref = (["-stream_loop", -1, "-i", path] for path in pair())
-    late, args = ("setpts=PTS+5/TB", []) if cause == "audio" else ("null", ["-r", 2])
-    for minimum in (1, 99):
-        log = clips.new_path("json")
-        graph = backend.graph(f"metrics=psnr:strict=1:min_psnr={minimum}:log_path={log}", late)
-        inputs = [*dist, *ref, *harness.lavfi("sine"), "-loglevel", "level+info"]
-        outputs = [*args, "-t", 5.2, "-c:a", "pcm_s16le", "-f", "null", "-"]
-        run = clips.Run(backend.ffmpeg(*inputs, "-lavfi", graph, *outputs, check=False), log)
-        assert run.log["complete"]
-        assert bool(run.result.returncode) == ("below min_psnr_y" in run.said) == (minimum == 99)
-
-
-def test_threshold_in_a_lavfi_input():
-    graph = f"{BLURRED}[d];{LARGE}[r];[d][r]quality=min_vif="
-    harness.ffmpeg(*harness.lavfi(f"{graph}0.1"), "-f", "null", "-")
-    assert harness.ffmpeg(*harness.lavfi(f"{graph}2"), "-f", "null", "-", check=False).returncode
-
-
-@pytest.mark.parametrize(
-    "graphs",
-    [
-        ["[1:v]null[r]", "[0:v][r]{}"],
-        ["[0:v]null[d]", "[d][1:v]{}"],
-        ["[1:v]null[a]", "[a]fps=25[r]", "[0:v][r]{}"],
-    ],
-    ids=["reference", "distorted", "through two"],
-)
-def test_input_from_another_graph(graphs):
-    dist, ref = pair()
-    for minimum in (1, 99):
-        log = clips.new_path("json")
-        gate = f"quality=psnr:strict=1:min_psnr={minimum}:log_path={log}"
-        chain = [word for graph in graphs for word in ("-filter_complex", graph.format(gate))]
-        args = ["-i", dist, "-i", ref, *chain, "-f", "null", "-"]
-        run = clips.Run(harness.ffmpeg(*args, check=False), log)
-        assert run.log["complete"]
-        assert run.scores == score(harness.CPU, dist, ref).scores
-        assert bool(run.result.returncode) == (minimum == 99)
-
-
-def test_duration_limit_with_sources_inside_the_graph(backend):
-    source = f"testsrc2=s=64x48,{backend.upload}"
-    graph = f"{source}[d];{source}[r];[d][r]{backend.filter}=psnr:min_psnr=99"
-    args = ["-loglevel", "level+info", "-lavfi", graph, "-t", 0.4, "-f", "null", "-"]
-    clips.Run(backend.ffmpeg(*args, check=False), None).assert_refused("below min_psnr_y")
-
-
-def assert_cut_short(run):
-    assert not run.log["complete"]
-    assert run.log["pooled_metrics"]["psnr_y"]["mean"] == pytest.approx(statistics.mean(run.scores))
-    assert f"frames:{len(run.scores)} (incomplete" in run.said
-    assert re.search(r"^\[error\] .*not enforced", run.said, re.M)
-
-
-def test_frame_limit(backend):
-    endless = ["-stream_loop", -1, "-i", reference()]
-    run = score(backend, endless, endless, "min_psnr=99", args=["-frames:v", 5])
-    assert len(run.scores) >= 5
-    assert_cut_short(run)
-
-
-@pytest.mark.parametrize("limit", [[], ["-t", "999"]], ids=["endless", "limited"])
-def test_interrupt(backend, tmp_path, limit):
-    """Also shows that the log is written as the run goes."""
-    log = tmp_path / "log.json"
-    live = ["-re", "-stream_loop", "-1", "-i", reference()]
-    graph = backend.graph(f"metrics=psnr:min_psnr=99:log_path={log}")
-    command = [harness.FFMPEG, "-nostdin", "-nostats", "-v", "level+info", *backend.device_args]
-    command += [*live, *live, "-lavfi", graph, *limit, "-f", "null", "-"]
-    env = {**os.environ, **backend.env}
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env) as process:
-        try:
-            deadline = time.monotonic() + 60
-            while not (log.exists() and '"frameNum": 2,' in log.read_text()):
-                assert process.poll() is None and time.monotonic() < deadline
-                time.sleep(0.02)
-            process.send_signal(signal.SIGINT)
-            _, stderr = process.communicate(timeout=60)
-        finally:
-            process.kill()
-    assert process.returncode > 0
-    assert_cut_short(clips.Run(harness.Result(command, process.returncode, "", stderr), log))

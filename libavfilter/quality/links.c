@@ -30,7 +30,6 @@
 #include "libavfilter/formats.h"
 
 #include "quality.h"
-#include "siblings.h"
 
 /** Makes a new list serve an input and, unless it is NULL, the output. */
 static int offer(AVFilterFormats *list, AVFilterFormats **input, AVFilterFormats **output)
@@ -149,6 +148,27 @@ static av_cold int config_input(AVFilterLink *inlink)
                   : 0;
 }
 
+/** Refuses a log that another filter writes too. */
+static av_cold int check_logs(AVFilterContext *ctx)
+{
+    const char *path = ((const QualityContext *)ctx->priv)->options.log_path;
+
+    for (unsigned i = 0; path && i < ctx->graph->nb_filters; i++) {
+        const AVFilterContext *other = ctx->graph->filters[i];
+        const char *other_path;
+
+        if (other == ctx || fffilter(other->filter)->activate != ff_quality_activate)
+            continue;
+        other_path = ((const QualityContext *)other->priv)->options.log_path;
+        if (other_path && !strcmp(path, other_path)) {
+            av_log(ctx, AV_LOG_ERROR,
+                   "Two filters write the log '%s'. Give each its own log_path.\n", path);
+            return AVERROR(EINVAL);
+        }
+    }
+    return 0;
+}
+
 /* The output inherits the distorted input's properties, its hardware frames context included. */
 static av_cold int config_output(AVFilterLink *outlink)
 {
@@ -158,7 +178,7 @@ static av_cold int config_output(AVFilterLink *outlink)
 
     ff_quality_options_explain(ctx);
     ret = ff_quality_feed_init(&s->feed, ctx, s->backend, &s->options);
-    return ret < 0 ? ret : ff_quality_siblings_check_logs(ctx);
+    return ret < 0 ? ret : check_logs(ctx);
 }
 
 const AVFilterPad ff_quality_inputs[QUALITY_NB_INPUTS] = {

@@ -31,6 +31,7 @@
 
 #include "backend.h"
 #include "align/feed.h"
+#include "ending.h"
 #include "options.h"
 #include "report/report.h"
 #include "ring.h"
@@ -44,11 +45,7 @@ typedef struct QualityContext {
     QualityFeed feed;
     QualityRing ring;
     QualityReport report;
-
-    int interrupted; ///< the run has been cut short
-    int finished;    ///< the report is out; only the verdict may still be owed
-    int verdict;     ///< negative if the finished run must fail
-    int error;       ///< once returned by activate(), returned ever after
+    QualityRun run;
 } QualityContext;
 
 extern const AVOption ff_quality_options[];
@@ -65,8 +62,8 @@ void ff_quality_uninit(AVFilterContext *ctx);
 
 /** The members of FFFilter that the filters share; each adds its name, class and init(). */
 #define QUALITY_FILTER_COMMON(filter_flags)                                                        \
-    .p.flags =                                                                                     \
-        AVFILTER_FLAG_SUPPORT_TIMELINE_INTERNAL | AVFILTER_FLAG_METADATA_ONLY | (filter_flags),    \
+    .p.flags   = AVFILTER_FLAG_SUPPORT_TIMELINE_INTERNAL | AVFILTER_FLAG_METADATA_ONLY |           \
+                 AVFILTER_FLAG_REPORTS | (filter_flags),                                           \
     .priv_size = sizeof(QualityContext), .activate = ff_quality_activate,                          \
     .process_command = ff_quality_process_command, .uninit = ff_quality_uninit,                    \
     FILTER_INPUTS(ff_quality_inputs), FILTER_OUTPUTS(ff_quality_outputs),                          \

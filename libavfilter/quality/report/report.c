@@ -122,10 +122,9 @@ static int has_totals(const QualityReport *report)
 }
 
 static int score_frame(QualityReport *report, const QualityPlan *plan, const int64_t *results,
-                       AVFrame *frame)
+                       AVFrame *frame, QualityEntry *entry)
 {
     QualityScore scores[QUALITY_MAX_KEYS];
-    QualityEntry *entry = &report->entry;
 
     ff_quality_plan_score(plan, results, scores);
     entry->fields.count = 0;
@@ -136,8 +135,7 @@ static int score_frame(QualityReport *report, const QualityPlan *plan, const int
         int ret =
             av_dict_set(&frame->metadata, column->metadata_key, number.text, AV_DICT_MATCH_CASE);
 
-        /* Room is made now, so that the pools and the log come to hold the same frames. */
-        if (ret < 0 || (has_totals(report) && (ret = ff_quality_pool_reserve(&column->pool)) < 0))
+        if (ret < 0)
             return ret;
         entry->scores[i] = score;
         ff_quality_fields_add(&entry->fields, column->key->log_name, number);
@@ -146,10 +144,9 @@ static int score_frame(QualityReport *report, const QualityPlan *plan, const int
 }
 
 int ff_quality_report_frame(QualityReport *report, const QualityPlan *plan, const QualityJob *job,
-                            const int64_t *results)
+                            const int64_t *results, QualityEntry *entry)
 {
     const QualityOptions *options = report->options;
-    QualityEntry *entry           = &report->entry;
     int ret;
 
     /* No sooner, so that a command that fails before its first pair leaves an old log alone. */
@@ -159,24 +156,21 @@ int ff_quality_report_frame(QualityReport *report, const QualityPlan *plan, cons
         return ret;
     entry->pair   = job->pair;
     entry->scored = !!job->frames[QUALITY_REFERENCE];
-    if (entry->scored &&
-        (ret = score_frame(report, plan, results, job->frames[QUALITY_DISTORTED])) < 0)
-        return ret;
-    entry->pending = 1;
-    return 0;
+    return entry->scored ? score_frame(report, plan, results, job->frames[QUALITY_DISTORTED], entry)
+                         : 0;
 }
 
-int ff_quality_report_commit(QualityReport *report)
+int ff_quality_report_commit(QualityReport *report, const QualityEntry *entry)
 {
-    QualityEntry *entry = &report->entry;
-    int capped          = 0, ret;
+    int capped = 0, ret;
 
-    if (!entry->pending)
-        return 0;
-    entry->pending = 0;
     report->counts = entry->pair.counts;
     if (!entry->scored)
         return 0;
+    /* Room is made first, so that the pools and the log come to hold the same frames. */
+    for (int i = 0; has_totals(report) && i < report->nb_columns; i++)
+        if ((ret = ff_quality_pool_reserve(&report->columns[i].pool)) < 0)
+            return ret;
     if (report->log.file && (ret = log_frame(report, &entry->pair, &entry->fields)) < 0)
         return ret;
 

@@ -39,9 +39,16 @@ typedef struct QualityColumn {
     QualityPool pool;
 } QualityColumn;
 
-/** A frame that has been passed on but does not count yet. */
+enum QualityEnding {
+    QUALITY_END_OF_INPUT,
+    QUALITY_END_LIMIT,       ///< the command asked for no more, as with -t, -frames:v or -shortest
+    QUALITY_END_INTERRUPTED, ///< by the user, or by an error elsewhere
+    QUALITY_END_FAILED,
+};
+
+/** What a frame adds to the report if it comes to count. It owns nothing, and may be copied. */
 typedef struct QualityEntry {
-    int pending, scored;
+    int scored;
     QualityPair pair;
     QualityScore scores[QUALITY_MAX_KEYS]; ///< by column
     QualityFields fields;                  ///< the same as text
@@ -57,7 +64,6 @@ typedef struct QualityReport {
     int nb_columns;
     QualityColumn columns[QUALITY_MAX_KEYS];
     QualityLog log;
-    QualityEntry entry;
 
     QualityCounts counts; ///< up to the latest frame that counts
     int64_t scored, capped;
@@ -69,12 +75,12 @@ void ff_quality_report_init(QualityReport *report, AVFilterContext *ctx, const c
 /** Must see each new setup before its first frame is reported. */
 int ff_quality_report_setup(QualityReport *report, const QualitySetup *setup);
 
-/** Makes a collected job the pending entry, and writes its scores, if any, on its frame. */
+/** Fills in the entry for a collected job, and writes its scores, if any, on its frame. */
 int ff_quality_report_frame(QualityReport *report, const QualityPlan *plan, const QualityJob *job,
-                            const int64_t *results);
+                            const int64_t *results, QualityEntry *entry);
 
-/** Adds the pending entry, if there is one, to the log and the pools. */
-int ff_quality_report_commit(QualityReport *report);
+/** Adds an entry to the log and the pools. */
+int ff_quality_report_commit(QualityReport *report, const QualityEntry *entry);
 
 /** Ends the log, if one is open, with the totals. */
 int ff_quality_report_close(QualityReport *report, int complete);

@@ -93,14 +93,6 @@ static int has_demands(const QualityReport *report)
     return report->options->strict;
 }
 
-void ff_quality_summary_waive(const QualityReport *report)
-{
-    if (has_demands(report))
-        av_log(report->ctx, AV_LOG_ERROR,
-               "The min_* thresholds and strict were not enforced, because the run was cut short. "
-               "To check part of a video, limit it with -t or trim, not -frames.\n");
-}
-
 static int misses_threshold(const QualityReport *report, const QualityColumn *column)
 {
     const double mean = ff_quality_pool_mean(&column->pool);
@@ -114,13 +106,19 @@ static int misses_threshold(const QualityReport *report, const QualityColumn *co
     return 1;
 }
 
-int ff_quality_summary_judge(const QualityReport *report)
+int ff_quality_summary_judge(const QualityReport *report, enum QualityEnding ending)
 {
     const QualityCounts *counts  = &report->counts;
     const int64_t lone_distorted = ff_quality_unpaired(counts, QUALITY_DISTORTED);
     const int64_t lone_reference = ff_quality_unpaired(counts, QUALITY_REFERENCE);
     int failed                   = 0;
 
+    if (ending == QUALITY_END_INTERRUPTED) {
+        if (!has_demands(report))
+            return 0;
+        av_log(report->ctx, AV_LOG_ERROR, "The run was interrupted, so it cannot pass the gate.\n");
+        failed = 1;
+    }
     if (!counts->pairs) {
         av_log(
             report->ctx, AV_LOG_ERROR,

@@ -32,10 +32,7 @@
 void ff_quality_summary_print(const QualityReport *report, const QualityPairing *pairing,
                               int complete);
 
-/** Logs each way in which a complete run misses what is demanded of it, and fails if any. */
-int ff_quality_summary_judge(const QualityReport *report);
-
-/** Says that the demands, if there are any, are not enforced. */
-void ff_quality_summary_waive(const QualityReport *report);
+/** Logs each way in which a run misses what is demanded of it, and fails if any. */
+int ff_quality_summary_judge(const QualityReport *report, enum QualityEnding ending);
 
 #endif /* AVFILTER_QUALITY_REPORT_SUMMARY_H */
