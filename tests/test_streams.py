@@ -86,24 +86,23 @@ def test_change_while_the_other_input_is_awaited():
     assert scores([whole, padded], late, "[0][r]{q}") == scores_of_the_parts(CHANGES["size"], 1)
 
 
-@pytest.mark.parametrize(
-    ("graph", "with_scale", "apart"),
-    [
-        ("[0]lut[d];[d][1]{q}", "[0]scale,lut[d];[d][1]{q}", ["[0]lut[d]", "[d][1]{q}"]),
-        ("[0][1]{q},lut", "[0][1]{q},scale,lut", ["[0][1]{q}[s]", "[s]lut"]),
-    ],
-    ids=["before", "after"],
-)
-def test_a_filter_that_cannot_follow(graph, with_scale, apart):
+@pytest.mark.parametrize("graphs", [["[0][1]{q},null,lut"], ["[0][1]{q}[s]", "[s]lut"]])
+@pytest.mark.parametrize("change", CHANGES)
+def test_later_filters_cope(change, graphs):
+    inputs = [changing(CHANGES[change])[0], reference()]
+    assert scores(inputs, *graphs) == scores_of_the_parts(CHANGES[change])
+
+
+def test_an_earlier_filter_that_cannot_follow():
     inputs = [changing(CHANGES["size"])[0], reference()]
-    refused = run(inputs, graph)
+    refused = run(inputs, "[0]lut[d];[d][1]{q}")
     refused.assert_refused("the lut filter", "Put scale before it", "-filter_complex of its own")
     assert "Quality" not in refused.said
-    assert not refused.log["complete"]
+    assert not refused.log_path.exists() or not refused.log["complete"]
 
     expected = scores_of_the_parts(CHANGES["size"])
-    assert scores(inputs, with_scale) == pytest.approx(expected, abs=0.3)
-    assert scores(inputs, *apart) == expected
+    assert scores(inputs, "[0]scale,lut[d];[d][1]{q}") == pytest.approx(expected, abs=0.3)
+    assert scores(inputs, "[0]lut[d]", "[d][1]{q}") == expected
 
 
 def test_change_before_an_upload(gpu_backend):

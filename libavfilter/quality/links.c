@@ -174,8 +174,11 @@ static av_cold int config_output(AVFilterLink *outlink)
 {
     AVFilterContext *ctx = outlink->src;
     QualityContext *s    = ctx->priv;
-    int ret;
+    int ret = av_buffer_replace(&ff_filter_link(outlink)->hw_frames_ctx,
+                                ff_filter_link(ctx->inputs[QUALITY_DISTORTED])->hw_frames_ctx);
 
+    if (ret < 0)
+        return ret;
     ff_quality_options_explain(ctx);
     ret = ff_quality_feed_init(&s->feed, ctx, s->backend, &s->options);
     return ret < 0 ? ret : check_logs(ctx);
