@@ -60,10 +60,11 @@ def _score(args: Namespace) -> int:
             backend=BACKENDS.get(args.backend),
             filter_options={
                 "metrics": "+".join(args.metrics),
-                "scaler": args.scaler,
+                "scaler": args.scaler or "bicubic",
                 **dict(args.filter_option),
             },
             convert=args.convert,
+            explicit_scaler=bool(args.scaler),
             key=args.key,
             rung_step=args.rung_step,
             enough=args.enough,

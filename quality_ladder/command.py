@@ -28,6 +28,7 @@ class Comparison:
     source: Video
     filter_options: Mapping[str, str]
     convert: bool  # bring renditions to the source's range and matrix
+    explicit_scaler: bool  # the user says that sizes close to the source's come from scaling
     own: Container[Video]  # made by us: frame for frame, and with tags that can be trusted
 
 
@@ -100,6 +101,8 @@ def scoring_args(
         ref = _prepare(backend, source, _rgb_to_yuv(video), f"in{n}_ref") if source.rgb else "null"
         options = {"sync": "index"} if video in comparison.own else {}
         options |= {**comparison.filter_options, "log_fmt": "json", "log_path": str(log.absolute())}
+        if not (comparison.explicit_scaler or video in comparison.own):
+            options["scaler"] = "auto"
         settings = ":".join(f"{key}={escape(value)}" for key, value in options.items())
         inputs += _input(route, video, bool(converted))
         graph += [

@@ -32,6 +32,7 @@ class Request:
     backend: Backend | None
     filter_options: dict[str, str]
     convert: bool
+    explicit_scaler: bool
     key: str
     rung_step: float
     enough: float | None
@@ -127,7 +128,9 @@ class Job:
     ) -> tuple[Ladder, dict[str, FrameLog]]:
         request = self._request
         own = [video for video in videos if video.path in self._recipes]
-        comparison = Comparison(source, request.filter_options, request.convert, own)
+        comparison = Comparison(
+            source, request.filter_options, request.convert, request.explicit_scaler, own
+        )
         scorer = Scorer(self._tools, comparison, request.key, scratch)
         extents = {video: self._threads.submit(measure, self._tools, video) for video in videos}
         outcomes = scorer.score(videos, request.backend) if videos else {}

@@ -78,8 +78,8 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--scaler",
         choices=["bicubic", "lanczos", "bilinear"],
-        default="bicubic",
-        help="brings renditions to the source's size (default: bicubic)",
+        help="brings renditions to the source's size (default: bicubic, but a size within "
+        "about 5%% of the source's is refused, since it may come from cropping)",
     )
     add(
         "--convert",

@@ -39,6 +39,9 @@ _REMEDIES = {
     "tags conflict": "use --convert for a range or a matrix, or --filter-option ignore_tags=1",
     "changes in mid-stream": "use --backend cpu",
     "cannot hold": "use --backend cpu",
+    "crop=": "make a lossless copy of that input with the filter, and give the copy",
+    "scaler=bicubic": "use --scaler bicubic for scaler=bicubic",
+    "only one field": "make a lossless copy of that input with the filter, and give the copy",
     "metrics=": "use --metrics",
     "sync=index": "use --filter-option sync=index",
 }

@@ -8,8 +8,8 @@ import pytest
 from clips import convert, in_step, pair, reference, score
 
 
-def tagged(backend, dist_tags, ref_tags, options="", then="null", **kwargs):
-    dist_filters, ref_filters = f"setparams={dist_tags},{then}", f"setparams={ref_tags}"
+def tagged(backend, dist_tags, ref_tags, options="", **kwargs):
+    dist_filters, ref_filters = f"setparams={dist_tags}", f"setparams={ref_tags}"
     return score(
         backend, *pair(), options, dist_filters=dist_filters, ref_filters=ref_filters, **kwargs
     )
@@ -55,11 +55,6 @@ def test_conflicting_tags(backend, dist_tags, ref_tags, names):
 
     run = tagged(backend, dist_tags, ref_tags, "ignore_tags=1")
     run.assert_pairs(pair()[0], in_step(range(20)))
-    if backend is harness.CPU:
-        (remedy,) = re.findall(r"Add (scale=\S+)", refused.said)
-        assert tagged(backend, dist_tags, ref_tags, then=f"trim=end_frame=1,{remedy}").log[
-            "complete"
-        ]
 
 
 @pytest.mark.parametrize(
@@ -81,24 +76,12 @@ def test_rotated_source(backend, turn):
     refused.assert_refused("upright", "rotated by", "ignore_tags")
     (remedy,) = re.findall(r"or add (\S+)", refused.said)
     assert score(harness.CPU, upright, as_stored, ref_filters=remedy).scores == [60, 60]
+    assert score(backend, upright, ["-i", phone]).scores == [60, 60]
 
 
 def test_both_inputs_rotated_alike(backend):
     phone = ["-display_rotation", 90, "-noautorotate", "-i", reference(2)]
     assert score(backend, phone, phone).scores == [60, 60]
-
-
-@pytest.mark.parametrize("pix_fmt", ["rgb24", "gbrp", "yuyv422", "yuv420p10be", "grayf32", "pal8"])
-def test_unsupported_format(pix_fmt):
-    ref = f"testsrc2=s=64x48:d=0.04,format={pix_fmt}"
-    # -t puts a filter of ffmpeg's own in the way.
-    for limit in ([], ["-t", 1]):
-        run = score(harness.CPU, reference(), [*limit, *harness.lavfi(ref)], check=False)
-        run.assert_refused(pix_fmt, "format=")
-    (remedy,) = re.findall(r"format=\w+", run.said)
-    assert score(harness.CPU, ref, ref, dist_filters=remedy, ref_filters=remedy).log[
-        "capped_frames"
-    ]
 
 
 def test_rotated_source_that_ffmpeg_must_convert_to_turn():
@@ -137,24 +120,12 @@ def test_size_limit():
     score(harness.CPU, *["color=s=16386x2:d=0.04"] * 2, check=False).assert_refused("16384")
 
 
-@pytest.mark.parametrize("size", ["66:48", "32:50"])
-def test_distorted_input_larger(backend, size):
-    run = score(backend, *pair(), dist_filters=f"scale={size}", check=False)
-    run.assert_refused(size.replace(":", "x"), "64x48", "comes first")
-
-
 def test_distorted_input_smaller(backend):
     run = score(backend, *pair(), "scaler=lanczos", dist_filters="scale=32:24")
     assert run.log["scaler"] == "lanczos"
     assert "from 32x24 to 64x48 with lanczos" in run.said
     assert min(run.scores) > 35
     assert run.warnings == []
-
-
-def test_display_aspect(backend):
-    assert score(backend, *pair(), dist_filters="scale=32:48").warnings == []
-    (warning,) = score(backend, *pair(), dist_filters="crop=48:48").warnings
-    assert "1:1 for the distorted input, 4:3 for the reference" in warning
 
 
 def test_mixed_depth_and_subsampling(backend):

@@ -24,8 +24,8 @@
 
 #include "libavfilter/avfilter_internal.h"
 
+#include "convert.h"
 #include "quality.h"
-#include "align/tags.h"
 
 /** Below that of a filter with a frame or a status to handle. */
 #define PRIORITY 100
@@ -33,13 +33,15 @@
 av_cold int ff_quality_init(AVFilterContext *ctx, const QualityBackend *backend)
 {
     QualityContext *s = ctx->priv;
-    const int ret     = ff_quality_run_init(&s->run);
+    int ret           = ff_quality_run_init(&s->run);
 
     s->backend = backend;
+    if (ret >= 0)
+        ret = ff_quality_options_check(ctx);
     ff_quality_ring_init(&s->ring, ctx, backend,
                          &(QualityRequest){ &s->features, s->options.scaler });
     ff_quality_report_init(&s->report, ctx, backend->name, &s->features, &s->options);
-    return ret < 0 ? ret : ff_quality_options_check(ctx);
+    return ret;
 }
 
 /**
@@ -52,7 +54,6 @@ static int fill_ring(AVFilterContext *ctx)
     QualityContext *s = ctx->priv;
 
     while (!ff_quality_ring_is_full(&s->ring)) {
-        const AVFrame *distorted, *reference;
         int ret = ff_quality_feed_next(&s->feed);
 
         if (ret == AVERROR(EAGAIN))
@@ -60,16 +61,11 @@ static int fill_ring(AVFilterContext *ctx)
         if (ret < 0)
             return ret == AVERROR_EOF ? 1 : ret;
 
-        distorted = s->feed.job.frames[QUALITY_DISTORTED];
-        reference = s->feed.job.frames[QUALITY_REFERENCE];
-        ret       = ff_quality_ring_submit(&s->ring, &s->feed.job);
+        ret = ff_quality_ring_submit(&s->ring, &s->feed.job);
         if (ret < 0)
             return ret == AVERROR(EAGAIN) ? 1 : ret;
-        if (ret) {
-            ff_quality_tags_check_aspect(ctx, distorted, reference);
-            if ((ret = ff_quality_report_setup(&s->report, &s->ring.plan.setup)) < 0)
-                return ret;
-        }
+        if (ret && (ret = ff_quality_report_setup(&s->report, &s->ring.plan.setup)) < 0)
+            return ret;
     }
     return 1;
 }
@@ -86,6 +82,7 @@ static int output_frame(AVFilterContext *ctx, int wait)
     if (ret < 0)
         return ret;
     if ((ret = ff_quality_report_frame(&s->report, &s->ring.plan, &job, results, &entry)) < 0 ||
+        (ret = ff_quality_restore(&job.frames[QUALITY_DISTORTED])) < 0 ||
         (ret = ff_quality_run_add(ctx, job.frames[QUALITY_DISTORTED], &entry)) < 0) {
         ff_quality_job_free(&job);
         return ret;

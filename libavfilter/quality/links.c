@@ -24,11 +24,11 @@
 #include <string.h>
 
 #include "libavutil/avstring.h"
-#include "libavutil/hwcontext.h"
 #include "libavutil/pixdesc.h"
 
 #include "libavfilter/formats.h"
 
+#include "convert.h"
 #include "quality.h"
 
 /** Makes a new list serve an input and, unless it is NULL, the output. */
@@ -47,7 +47,7 @@ static AVFilterFormats *negotiable_formats(void)
     for (const AVPixFmtDescriptor *desc = NULL; (desc = av_pix_fmt_desc_next(desc));) {
         const enum AVPixelFormat format = av_pix_fmt_desc_get_id(desc);
 
-        if ((desc->flags & AV_PIX_FMT_FLAG_HWACCEL || ff_quality_format_supported(format)) &&
+        if ((desc->flags & AV_PIX_FMT_FLAG_HWACCEL || ff_quality_format_accepted(format)) &&
             ff_add_format(&formats, format) < 0)
             return NULL;
     }
@@ -117,13 +117,10 @@ static int check_unconverted(const AVFilterLink *inlink)
 {
     const AVFilterContext *converter = find_hidden_converter(inlink);
     enum AVPixelFormat original;
-    int ret;
 
     if (!converter)
         return 0;
     original = converter->inputs[0]->format;
-    if ((ret = ff_quality_check_format(inlink->dst, original)) < 0)
-        return ret;
 
     /* Negotiation follows the order in which filters were written, so it can meet the demands of
      * a later filter, or of another branch, by converting what we are to score. */
@@ -138,14 +135,9 @@ static int check_unconverted(const AVFilterLink *inlink)
 
 static av_cold int config_input(AVFilterLink *inlink)
 {
-    const AVBufferRef *frames = ff_filter_link(inlink)->hw_frames_ctx;
-    int ret;
+    const int ret = check_memory(inlink);
 
-    if ((ret = check_memory(inlink)) < 0 || (ret = check_unconverted(inlink)) < 0)
-        return ret;
-    return frames ? ff_quality_check_format(inlink->dst,
-                                            ((AVHWFramesContext *)frames->data)->sw_format)
-                  : 0;
+    return ret < 0 ? ret : check_unconverted(inlink);
 }
 
 /** Refuses a log that another filter writes too. */

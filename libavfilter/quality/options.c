@@ -76,11 +76,12 @@ const AVOption ff_quality_options[] = {
     { "offset", "reference frames to skip first (negative: distorted frames)", OFFSET(offset), AV_OPT_TYPE_INT, { .i64 = 0 }, -INT_MAX, INT_MAX, FLAGS },
     { "strict", "fail if any frame is left unpaired", OFFSET(strict), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
     { "n_subsample", "score every nth pair", OFFSET(n_subsample), AV_OPT_TYPE_INT, { .i64 = 1 }, 1, INT_MAX, FLAGS },
-    { "scaler", "brings a smaller distorted input to the reference's size", OFFSET(scaler), AV_OPT_TYPE_INT, { .i64 = QUALITY_SCALER_BICUBIC }, 0, QUALITY_SCALER_BILINEAR, FLAGS, .unit = "scaler" },
+    { "scaler", "brings the distorted input to the reference's size", OFFSET(scaler), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, QUALITY_SCALER_BILINEAR, FLAGS, .unit = "scaler" },
+        VALUE("auto",     "bicubic, unless the sizes are so close that it may have been cropped", UNSET, "scaler"),
         VALUE("bicubic",  NULL,    QUALITY_SCALER_BICUBIC,  "scaler"),
         VALUE("lanczos",  "a = 5", QUALITY_SCALER_LANCZOS,  "scaler"),
         VALUE("bilinear", NULL,    QUALITY_SCALER_BILINEAR, "scaler"),
-    { "ignore_tags", "compare code values although range, matrix, transfer or rotation conflict", OFFSET(ignore_tags), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
+    { "ignore_tags", "compare code values although colours, rotation, aspect or interlacing conflict", OFFSET(ignore_tags), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
     { "vif_gain_limit", "most credit that VIF gives to enhancement, 1 for none", OFFSET(vif_gain_limit), AV_OPT_TYPE_DOUBLE, { .dbl = 100 }, 1, 100, FLAGS },
     { "ssim_scale", "factor by which SSIM reduces the pictures, 0 for automatic", OFFSET(ssim_scale), AV_OPT_TYPE_INT, { .i64 = 0 }, 0, 10, FLAGS },
 
@@ -201,6 +202,9 @@ av_cold int ff_quality_options_check(AVFilterContext *ctx)
                                        : check_thresholds(ctx, metrics[i])) < 0)
             return ret;
 
+    o->explicit_scaler = o->scaler != UNSET;
+    if (!o->explicit_scaler)
+        o->scaler = QUALITY_SCALER_BICUBIC;
     if (o->log_path && o->log_format == UNSET)
         o->log_format = log_format_of_path(o->log_path);
     return check_borrowed_options(ctx, o);

@@ -57,6 +57,7 @@ typedef struct QualityOptions {
     int strict;
     int n_subsample;
     int ignore_tags;
+    int explicit_scaler; ///< the user has named one, which says that the encode was scaled
     int shortest;
     QualityMinimums minimums; ///< see ff_quality_minimum()
 

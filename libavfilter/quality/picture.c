@@ -18,6 +18,7 @@
 
 #include <string.h>
 
+#include "libavutil/avassert.h"
 #include "libavutil/avconfig.h"
 #include "libavutil/common.h"
 #include "libavutil/hwcontext.h"
@@ -50,51 +51,24 @@ int ff_quality_format_supported(enum AVPixelFormat format)
     return count_planes(desc) == 1 || desc->flags & AV_PIX_FMT_FLAG_PLANAR;
 }
 
-static enum AVPixelFormat closest_supported_format(enum AVPixelFormat format)
-{
-    enum AVPixelFormat best = AV_PIX_FMT_YUV444P;
-
-    for (const AVPixFmtDescriptor *desc = NULL; (desc = av_pix_fmt_desc_next(desc));) {
-        const enum AVPixelFormat candidate = av_pix_fmt_desc_get_id(desc);
-
-        if (ff_quality_format_supported(candidate))
-            best = av_find_best_pix_fmt_of_2(best, candidate, format, 0, NULL);
-    }
-    return best;
-}
-
-int ff_quality_check_format(void *log_ctx, enum AVPixelFormat format)
-{
-    const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(format);
-
-    if (ff_quality_format_supported(format))
-        return 0;
-    av_log(log_ctx, AV_LOG_ERROR,
-           "Pixel format %s is not supported: only planar and semi-planar YUV and gray of "
-           "8 to 16 bits are scored. Convert that input first, with format=%s for example.\n",
-           desc ? desc->name : "none", av_get_pix_fmt_name(closest_supported_format(format)));
-    return AVERROR(EINVAL);
-}
-
-static enum AVPixelFormat software_format(const AVFrame *frame)
+enum AVPixelFormat ff_quality_software_format(const AVFrame *frame)
 {
     if (frame->hw_frames_ctx)
         return ((const AVHWFramesContext *)frame->hw_frames_ctx->data)->sw_format;
     return frame->format;
 }
 
+int ff_quality_is_yuvj(enum AVPixelFormat format)
+{
+    return format == AV_PIX_FMT_YUVJ411P || format == AV_PIX_FMT_YUVJ420P ||
+           format == AV_PIX_FMT_YUVJ422P || format == AV_PIX_FMT_YUVJ440P ||
+           format == AV_PIX_FMT_YUVJ444P;
+}
+
 int ff_quality_is_full_range(const AVFrame *frame)
 {
-    switch (software_format(frame)) {
-    case AV_PIX_FMT_YUVJ411P:
-    case AV_PIX_FMT_YUVJ420P:
-    case AV_PIX_FMT_YUVJ422P:
-    case AV_PIX_FMT_YUVJ440P:
-    case AV_PIX_FMT_YUVJ444P:
-        return 1;
-    default:
-        return frame->color_range == AVCOL_RANGE_JPEG;
-    }
+    return frame->color_range == AVCOL_RANGE_JPEG ||
+           ff_quality_is_yuvj(ff_quality_software_format(frame));
 }
 
 /** What the crops leave of a side, or 0. */
@@ -118,14 +92,12 @@ int ff_quality_visible_height(const AVFrame *frame)
 int ff_quality_describe(void *log_ctx, const AVFrame *frame, QualityLayout *layout,
                         QualityPicture *picture)
 {
-    const enum AVPixelFormat format = software_format(frame);
+    const enum AVPixelFormat format = ff_quality_software_format(frame);
     const AVPixFmtDescriptor *desc  = av_pix_fmt_desc_get(format);
     const int width                 = ff_quality_visible_width(frame);
     const int height                = ff_quality_visible_height(frame);
-    const int ret                   = ff_quality_check_format(log_ctx, format);
 
-    if (ret < 0)
-        return ret;
+    av_assert0(ff_quality_format_supported(format));
     if (!width || !height) {
         av_log(log_ctx, AV_LOG_ERROR, "The crop fields of a %dx%d frame leave no picture.\n",
                frame->width, frame->height);

@@ -67,8 +67,16 @@ typedef struct QualityPicture {
 /** Whether a software format is planar or semi-planar YUV or gray of 8 to 16 bits. */
 int ff_quality_format_supported(enum AVPixelFormat format);
 
-/** Logs the reason for refusing a software format. */
-int ff_quality_check_format(void *log_ctx, enum AVPixelFormat format);
+/** A software frame's format, or that of a hardware frame's samples. */
+enum AVPixelFormat ff_quality_software_format(const AVFrame *frame);
+
+/** Ends a sentence that names a software filter to add to a frame's input. */
+static inline const char *ff_quality_where_to_filter(const AVFrame *frame)
+{
+    return frame->hw_frames_ctx ? " (decoded in software, before hwupload)" : "";
+}
+
+int ff_quality_is_yuvj(enum AVPixelFormat format);
 
 /** An untagged frame counts as limited range. */
 int ff_quality_is_full_range(const AVFrame *frame);
@@ -78,8 +86,8 @@ int ff_quality_visible_width(const AVFrame *frame);
 int ff_quality_visible_height(const AVFrame *frame);
 
 /**
- * Describes the visible part of a software or hardware frame. Equal layouts compare equal
- * with memcmp(). Logs the reason for refusing a format or size.
+ * Describes the visible part of a software or hardware frame of a supported format. Equal
+ * layouts compare equal with memcmp(). Logs the reason for refusing a size.
  */
 int ff_quality_describe(void *log_ctx, const AVFrame *frame, QualityLayout *layout,
                         QualityPicture *picture);

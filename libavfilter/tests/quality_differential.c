@@ -128,6 +128,7 @@ static int choose_options(Case *c, AVLFG *random)
     }
     av_dict_set(&c->options, "metrics", names, 0);
     av_dict_set(&c->options, "scaler", scalers[between(random, 0, 2)], 0);
+    av_dict_set(&c->options, "ignore_tags", "1", 0); // the sides are scaled independently
     av_dict_set_int(&c->options, "ssim_scale", ssim_scale, 0);
     if (one_in(random, 2))
         av_dict_set(&c->options, "vif_gain_limit", gains[between(random, 0, 3)], 0);

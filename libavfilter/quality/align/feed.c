@@ -23,7 +23,6 @@
 #include "libavfilter/filters.h"
 
 #include "feed.h"
-#include "tags.h"
 
 static AVFrame **held(QualityFeed *feed, enum QualityInput input, int64_t index)
 {
@@ -42,14 +41,6 @@ static int keep(void *opaque, enum QualityInput input, int64_t index)
 static const AVFrame *held_or_kept(QualityFeed *feed, enum QualityInput input, int64_t index)
 {
     return index < feed->dropped[input] ? feed->kept : *held(feed, input, index);
-}
-
-/** Near a change of size or tags, some of the frames searched cannot be the partner. */
-static int comparable(const QualityFeed *feed, const AVFrame *distorted, const AVFrame *reference)
-{
-    return ff_quality_visible_width(distorted) <= ff_quality_visible_width(reference) &&
-           ff_quality_visible_height(distorted) <= ff_quality_visible_height(reference) &&
-           (feed->options->ignore_tags || ff_quality_tags_agree(distorted, reference));
 }
 
 /** Waits for the oldest measurement, and files it as a mean squared error of samples below 1. */
@@ -95,7 +86,7 @@ static int measure(void *opaque, int64_t index, int64_t first_reference, int cou
         const AVFrame *reference = held_or_kept(feed, QUALITY_REFERENCE, first_reference + i);
 
         distances[i] = INFINITY;
-        if (comparable(feed, distorted, reference))
+        if (ff_quality_pair_comparable(feed->options, distorted, reference))
             ret = submit_distance(&feed->matcher, distorted, reference, i, distances);
     }
     while (feed->matcher.count && ret >= 0)
@@ -157,6 +148,9 @@ static int read_input(QualityFeed *feed, enum QualityInput input)
         return ret;
     if (ret) {
         *held(feed, input, index) = frame;
+        ret = ff_quality_convert(feed->ctx, &feed->converter, input, held(feed, input, index));
+        if (ret < 0)
+            return ret;
         if (input == QUALITY_DISTORTED)
             feed->disabled[index % QUALITY_WINDOW] = feed->ctx->is_disabled;
         return ff_quality_pairing_push(&feed->pairing, input, to_common_time(frame->pts, link),
@@ -191,8 +185,9 @@ static int fill_job(QualityFeed *feed)
         return 0;
 
     reference = *held(feed, QUALITY_REFERENCE, index[QUALITY_REFERENCE]);
-    if (!feed->options->ignore_tags &&
-        (ret = ff_quality_tags_check(feed->ctx, job->frames[QUALITY_DISTORTED], reference)) < 0)
+    ret       = ff_quality_pair_check(feed->ctx, &feed->check, feed->options,
+                                      job->frames[QUALITY_DISTORTED], reference);
+    if (ret < 0)
         return ret;
     job->frames[QUALITY_REFERENCE] = av_frame_clone(reference);
     return job->frames[QUALITY_REFERENCE] ? 0 : AVERROR(ENOMEM);
@@ -234,6 +229,7 @@ void ff_quality_feed_uninit(QualityFeed *feed)
     ff_quality_ring_uninit(&feed->matcher);
     ff_quality_features_uninit(&feed->luma_error);
     ff_quality_job_free(&feed->job);
+    ff_quality_converter_uninit(&feed->converter);
     av_frame_free(&feed->kept);
     for (int input = 0; input < QUALITY_NB_INPUTS; input++)
         for (int i = 0; i < QUALITY_WINDOW; i++)

@@ -24,14 +24,18 @@
 #ifndef AVFILTER_QUALITY_ALIGN_FEED_H
 #define AVFILTER_QUALITY_ALIGN_FEED_H
 
+#include "libavfilter/quality/convert.h"
 #include "libavfilter/quality/options.h"
 #include "libavfilter/quality/ring.h"
 
+#include "check.h"
 #include "pairing.h"
 
 typedef struct QualityFeed {
     AVFilterContext *ctx;
     const QualityOptions *options;
+    QualityConverter converter;
+    QualityPairCheck check;
     QualityPairing pairing;
     QualityFeatureSet luma_error;
     QualityRing matcher; ///< measures luma differences for the pairing

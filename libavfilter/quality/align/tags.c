@@ -17,14 +17,13 @@
  */
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "libavutil/avutil.h"
 #include "libavutil/display.h"
 #include "libavutil/log.h"
 #include "libavutil/pixdesc.h"
 
+#include "libavfilter/quality/colour.h"
 #include "libavfilter/quality/picture.h"
 
 #include "tags.h"
@@ -33,53 +32,21 @@
 #define UNTAGGED (-1)
 /** Added to an angle in degrees. */
 #define MIRRORED 360
-/** Renditions round their sides to even numbers, as in 426x240 and 256x144. */
-#define ASPECT_TOLERANCE 0.01
-
-typedef struct Text {
-    char text[256];
-} Text;
 
 typedef struct Tag {
     const char *name;
     /** Equal for two names of one thing. */
     int (*meaning)(const AVFrame *frame);
-    Text (*describe)(const AVFrame *frame);
-    Text (*remedy)(const AVFrame *distorted, const AVFrame *reference);
+    QualityText (*describe)(const AVFrame *frame);
+    QualityText (*remedy)(const AVFrame *distorted, const AVFrame *reference);
 } Tag;
 
-static av_printf_format(1, 2) Text text(const char *format, ...)
-{
-    Text result;
-    va_list args;
-
-    va_start(args, format);
-    vsnprintf(result.text, sizeof(result.text), format, args);
-    va_end(args);
-    return result;
-}
-
-static const char *known(const char *name)
-{
-    return name ? name : "unknown";
-}
-
-static Text conversion(const AVFrame *distorted, const char *option, const char *value)
-{
-    return text("Add scale=%s=%s to the distorted input%s, or correct a wrong tag with setparams",
-                option, known(value), distorted->hw_frames_ctx ? " before uploading it" : "");
-}
-
-static Text describe_range(const AVFrame *frame)
+static QualityText describe_range(const AVFrame *frame)
 {
     if (ff_quality_is_full_range(frame))
-        return text("full (pc)");
-    return text("limited (%s)", frame->color_range == AVCOL_RANGE_MPEG ? "tv" : "untagged");
-}
-
-static Text convert_range(const AVFrame *distorted, const AVFrame *reference)
-{
-    return conversion(distorted, "out_range", ff_quality_is_full_range(reference) ? "pc" : "tv");
+        return ff_quality_text("full (pc)");
+    return ff_quality_text("limited (%s)",
+                           frame->color_range == AVCOL_RANGE_MPEG ? "tv" : "untagged");
 }
 
 static int matrix(const AVFrame *frame)
@@ -95,15 +62,10 @@ static int matrix(const AVFrame *frame)
     }
 }
 
-static Text describe_matrix(const AVFrame *frame)
+static QualityText describe_matrix(const AVFrame *frame)
 {
-    return text("%s%s", known(av_color_space_name(frame->colorspace)),
-                matrix(frame) == AVCOL_SPC_SMPTE170M ? " (bt601)" : "");
-}
-
-static Text convert_matrix(const AVFrame *distorted, const AVFrame *reference)
-{
-    return conversion(distorted, "out_color_matrix", av_color_space_name(matrix(reference)));
+    return ff_quality_text("%s%s", ff_quality_known(av_color_space_name(frame->colorspace)),
+                           matrix(frame) == AVCOL_SPC_SMPTE170M ? " (bt601)" : "");
 }
 
 static int transfer(const AVFrame *frame)
@@ -129,20 +91,55 @@ static int transfer(const AVFrame *frame)
     }
 }
 
-static Text describe_transfer(const AVFrame *frame)
+static QualityText describe_transfer(const AVFrame *frame)
 {
     const int meaning = transfer(frame);
 
-    return text("%s%s", known(av_color_transfer_name(frame->color_trc)),
-                meaning == AVCOL_TRC_BT709          ? " (SDR)"
-                : meaning == AVCOL_TRC_SMPTE2084    ? " (PQ)"
-                : meaning == AVCOL_TRC_ARIB_STD_B67 ? " (HLG)"
-                                                    : "");
+    return ff_quality_text("%s%s", ff_quality_known(av_color_transfer_name(frame->color_trc)),
+                           meaning == AVCOL_TRC_BT709          ? " (SDR)"
+                           : meaning == AVCOL_TRC_SMPTE2084    ? " (PQ)"
+                           : meaning == AVCOL_TRC_ARIB_STD_B67 ? " (HLG)"
+                                                               : "");
 }
 
-static Text convert_transfer(const AVFrame *distorted, const AVFrame *reference)
+static int conflict(int (*meaning)(const AVFrame *), const AVFrame *distorted,
+                    const AVFrame *reference)
 {
-    return conversion(distorted, "out_transfer", av_color_transfer_name(reference->color_trc));
+    const int a = meaning(distorted), b = meaning(reference);
+
+    return a != b && a != UNTAGGED && b != UNTAGGED;
+}
+
+/** One conversion settles all conflicts of colour, so that samples are rounded once. */
+static QualityText convert_colour(const AVFrame *distorted, const AVFrame *reference)
+{
+    const QualityColour from = ff_quality_colour(distorted), wanted = ff_quality_colour(reference);
+    QualityText retag = ff_quality_text("range=%s", wanted.full_range ? "pc" : "tv");
+    QualityColour to  = from;
+
+    to.full_range = wanted.full_range;
+    if (conflict(matrix, distorted, reference)) {
+        to.matrix = wanted.matrix;
+        retag     = ff_quality_text("%s:colorspace=%s", retag.text,
+                                    ff_quality_known(av_color_space_name(to.matrix)));
+    }
+    if (conflict(transfer, distorted, reference)) {
+        to.transfer = wanted.transfer;
+        retag       = ff_quality_text("%s:color_trc=%s", retag.text,
+                                      ff_quality_known(av_color_transfer_name(to.transfer)));
+        if (from.primaries != AVCOL_PRI_UNSPECIFIED && wanted.primaries != AVCOL_PRI_UNSPECIFIED)
+            to.primaries = wanted.primaries;
+    }
+    /* A yuvj format is full range whatever its tag says. */
+    if (ff_quality_is_yuvj(from.format) && !to.full_range) {
+        to.format = ff_quality_planar_format(from.format, 8);
+        return ff_quality_text("Add %s to the distorted input%s",
+                               ff_quality_conversion(from, to).text,
+                               ff_quality_where_to_filter(distorted));
+    }
+    return ff_quality_text(
+        "Add %s to the distorted input%s, or setparams=%s if only its tags are wrong",
+        ff_quality_conversion(from, to).text, ff_quality_where_to_filter(distorted), retag.text);
 }
 
 /** The clockwise degrees, 0 to 359, by which a player turns the frame; plus MIRRORED. */
@@ -162,17 +159,22 @@ static int rotation(const AVFrame *frame)
            ((int64_t)m[0] * m[4] < (int64_t)m[1] * m[3] ? MIRRORED : 0);
 }
 
-static Text describe_rotation(const AVFrame *frame)
+static QualityText describe_rotation(const AVFrame *frame)
 {
     const int angle = rotation(frame);
 
     if (!angle)
-        return text("upright (0 degrees)");
-    return text("rotated by %d degrees clockwise%s", angle % MIRRORED,
-                angle >= MIRRORED ? " and mirrored" : "");
+        return ff_quality_text("upright (0 degrees)");
+    return ff_quality_text("rotated by %d degrees clockwise%s", angle % MIRRORED,
+                           angle >= MIRRORED ? " and mirrored" : "");
 }
 
-static Text turn_upright(const AVFrame *distorted, const AVFrame *reference)
+static int is_portrait(const AVFrame *frame)
+{
+    return ff_quality_visible_width(frame) < ff_quality_visible_height(frame);
+}
+
+static QualityText turn_upright(const AVFrame *distorted, const AVFrame *reference)
 {
     static const char *const turns[] = {
         "null",  "transpose=clock",       "hflip,vflip", "transpose=cclock",
@@ -181,31 +183,32 @@ static Text turn_upright(const AVFrame *distorted, const AVFrame *reference)
     const AVFrame *turned = rotation(reference) ? reference : distorted;
     const int angle       = rotation(turned);
 
-    return text("Decode the %s input in software, which ffmpeg turns upright, or add "
-                "%s,sidedata=delete:DISPLAYMATRIX to it%s",
-                turned == reference ? "reference" : "distorted",
-                angle % 90 ? "rotate" : turns[angle / 90],
-                turned->hw_frames_ctx ? " (on the device: transpose_cuda, transpose_vulkan)" : "");
+    /* Had the encoder turned the pictures by a right angle, their sides would have changed places. */
+    if ((rotation(distorted) - rotation(reference)) % 180 &&
+        is_portrait(distorted) == is_portrait(reference) && angle % 90 == 0 &&
+        ff_quality_visible_width(turned) != ff_quality_visible_height(turned))
+        return ff_quality_text(
+            "One seems to have lost its tag: put -display_rotation 0 before each -i");
+    return ff_quality_text(
+        "Decode the %s input in software, which ffmpeg turns upright, or add "
+        "%s,sidedata=delete:DISPLAYMATRIX to it%s. If the other has only lost its tag, "
+        "put -display_rotation 0 before each -i",
+        turned == reference ? "reference" : "distorted",
+        angle % 90 ? ff_quality_text("rotate=%d*PI/180", angle % MIRRORED).text : turns[angle / 90],
+        turned->hw_frames_ctx ? " before hwupload" : "");
 }
 
 static const Tag tags[] = {
-    { "range", ff_quality_is_full_range, describe_range, convert_range },
-    { "matrix", matrix, describe_matrix, convert_matrix },
-    { "transfer", transfer, describe_transfer, convert_transfer },
+    { "range", ff_quality_is_full_range, describe_range, convert_colour },
+    { "matrix", matrix, describe_matrix, convert_colour },
+    { "transfer", transfer, describe_transfer, convert_colour },
     { "rotation", rotation, describe_rotation, turn_upright },
 };
-
-static int conflicts(const Tag *tag, const AVFrame *distorted, const AVFrame *reference)
-{
-    const int a = tag->meaning(distorted), b = tag->meaning(reference);
-
-    return a != b && a != UNTAGGED && b != UNTAGGED;
-}
 
 int ff_quality_tags_agree(const AVFrame *distorted, const AVFrame *reference)
 {
     for (const Tag *tag = tags; tag < tags + FF_ARRAY_ELEMS(tags); tag++)
-        if (conflicts(tag, distorted, reference))
+        if (conflict(tag->meaning, distorted, reference))
             return 0;
     return 1;
 }
@@ -215,7 +218,7 @@ int ff_quality_tags_check(void *log_ctx, const AVFrame *distorted, const AVFrame
     int ret = 0;
 
     for (const Tag *tag = tags; tag < tags + FF_ARRAY_ELEMS(tags); tag++) {
-        if (!conflicts(tag, distorted, reference))
+        if (!conflict(tag->meaning, distorted, reference))
             continue;
         av_log(log_ctx, AV_LOG_ERROR,
                "The %s tags conflict: the distorted input is %s, the reference %s. %s. "
@@ -225,29 +228,4 @@ int ff_quality_tags_check(void *log_ctx, const AVFrame *distorted, const AVFrame
         ret = AVERROR(EINVAL);
     }
     return ret;
-}
-
-static AVRational display_aspect(const AVFrame *frame)
-{
-    const AVRational shape = { ff_quality_visible_width(frame), ff_quality_visible_height(frame) };
-    const AVRational pixel = frame->sample_aspect_ratio;
-
-    return av_mul_q(shape, pixel.num > 0 && pixel.den > 0 ? pixel : (AVRational){ 1, 1 });
-}
-
-void ff_quality_tags_check_aspect(void *log_ctx, const AVFrame *distorted, const AVFrame *reference)
-{
-    const AVRational a = display_aspect(distorted), b = display_aspect(reference);
-    const int same_size =
-        ff_quality_visible_width(distorted) == ff_quality_visible_width(reference) &&
-        ff_quality_visible_height(distorted) == ff_quality_visible_height(reference);
-
-    /* Raw video cannot say that it is anamorphic. */
-    if (same_size && (!distorted->sample_aspect_ratio.num || !reference->sample_aspect_ratio.num))
-        return;
-    if (fabs(av_q2d(a) / av_q2d(b) - 1) > ASPECT_TOLERANCE)
-        av_log(log_ctx, AV_LOG_WARNING,
-               "The display aspect ratios differ: %d:%d for the distorted input, %d:%d for the "
-               "reference. If one was cropped or padded, the scores are meaningless.\n",
-               a.num, a.den, b.num, b.den);
 }

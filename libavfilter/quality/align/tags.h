@@ -32,8 +32,4 @@ int ff_quality_tags_agree(const AVFrame *distorted, const AVFrame *reference);
 /** Logs each conflict with its remedy, and fails if there is any. */
 int ff_quality_tags_check(void *log_ctx, const AVFrame *distorted, const AVFrame *reference);
 
-/** Warns if the pictures are meant to be shown in different shapes. */
-void ff_quality_tags_check_aspect(void *log_ctx, const AVFrame *distorted,
-                                  const AVFrame *reference);
-
 #endif /* AVFILTER_QUALITY_ALIGN_TAGS_H */

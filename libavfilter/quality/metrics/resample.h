@@ -30,8 +30,9 @@
 
 #include "resample_math.h"
 
-/** Enough for the widest scaler when chroma is reduced fourfold. */
-#define QUALITY_MAX_TAPS 44
+/** No side of a plane may be reduced more, or the widest scaler would need more taps. */
+#define QUALITY_MAX_REDUCTION 4
+#define QUALITY_MAX_TAPS      44
 
 enum QualityScaler {
     QUALITY_SCALER_BICUBIC,

@@ -59,14 +59,6 @@ int ff_quality_setup_init(void *log_ctx, QualitySetup *setup, const QualityReque
         .inputs  = { *distorted, *reference },
         .depth   = FFMAX(distorted->depth, reference->depth),
     };
-    if (distorted->planes[0].width > width || distorted->planes[0].height > height) {
-        av_log(log_ctx, AV_LOG_ERROR,
-               "The distorted input (%dx%d) is larger than the reference (%dx%d). Check the "
-               "order of the inputs: the distorted one comes first, the reference second.\n",
-               distorted->planes[0].width, distorted->planes[0].height, width, height);
-        return AVERROR(EINVAL);
-    }
-
     setup->nb_planes = count_scored_planes(setup);
     for (int plane = 0; plane < setup->nb_planes; plane++) {
         setup->width[plane]  = width >> (plane ? reference->log2_chroma_w : 0);

@@ -1,0 +1,55 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * Makes planar YUV or gray copies of the software frames that cannot be scored as they are:
+ * RGB, packed, paletted, floating-point and those of the other byte order.
+ */
+
+#ifndef AVFILTER_QUALITY_CONVERT_H
+#define AVFILTER_QUALITY_CONVERT_H
+
+#include "libavutil/frame.h"
+
+#include "libavfilter/avfilter.h"
+
+#include "picture.h"
+
+/** Starts zeroed. */
+typedef struct QualityConverter {
+    struct SwsContext *scalers[QUALITY_NB_INPUTS];
+} QualityConverter;
+
+/** Whether software frames of a format can be scored, as they are or converted. */
+int ff_quality_format_accepted(enum AVPixelFormat format);
+
+/**
+ * Replaces a frame of an input, if need be, by a copy that can be scored. RGB gets the other
+ * input's matrix and range. A hardware frame that would need it is refused, with the filters to
+ * add. On failure *frame is unchanged.
+ */
+int ff_quality_convert(AVFilterContext *ctx, QualityConverter *converter, enum QualityInput input,
+                       AVFrame **frame);
+
+/** If a frame is such a copy, replaces it by the original, which gets the copy's metadata. */
+int ff_quality_restore(AVFrame **frame);
+
+void ff_quality_converter_uninit(QualityConverter *converter);
+
+#endif /* AVFILTER_QUALITY_CONVERT_H */
