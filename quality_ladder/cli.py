@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-from . import bdrate, options, report
+from . import bdrate, keys, options, report
 from .backends import BACKENDS
-from .console import LadderError, printable, say
+from .console import LadderError, UsageError, printable, say
 from .encoders import describe_encoder
 from .encoding import Recipe
 from .ladder import Job, Request
@@ -52,6 +52,8 @@ def _score(args: Namespace) -> int:
     tools = Tools(find_ffmpeg(args.ffmpeg))
     # The tools close first, which ends what the threads wait for.
     with ThreadPoolExecutor(max_workers=16) as threads, closing(tools):
+        offered = keys.offered(tools)
+        metrics, key = keys.choose(offered, args.metrics, args.key)
         request = Request(
             source=args.files[0],
             encodes=args.files[1:],
@@ -59,13 +61,14 @@ def _score(args: Namespace) -> int:
             out=args.out,
             backend=BACKENDS.get(args.backend),
             filter_options={
-                "metrics": "+".join(args.metrics),
+                "metrics": metrics,
                 "scaler": args.scaler or "bicubic",
                 **dict(args.filter_option),
             },
             convert=args.convert,
             explicit_scaler=bool(args.scaler),
-            key=args.key,
+            keys=offered,
+            key=key,
             rung_step=args.rung_step,
             enough=args.enough,
         )
@@ -93,7 +96,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _compare(args) if args.bd_rate else _score(args)
     except (LadderError, OSError) as error:
         say(f"error: {error}")
-        return 1
+        return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         say("Interrupted. Finished encodes are kept; the same command goes on from there.")
         return 130

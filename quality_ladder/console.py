@@ -10,6 +10,10 @@ class LadderError(Exception):
     """A failure whose text tells the user what is wrong."""
 
 
+class UsageError(LadderError):
+    """A mistake on the command line that only ffmpeg could reveal."""
+
+
 def printable(text: str) -> str:
     """Escapes what a terminal would obey or XML forbids, and file names' undecodable bytes."""
     return "".join(

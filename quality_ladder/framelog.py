@@ -4,6 +4,7 @@ import itertools
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 _LOWS = ("min", "p1", "p5")
 
@@ -20,8 +21,11 @@ class FrameLog:
     steps: list[int]  # in source frames, from each scored frame to the next
 
 
-def _key(log_name: str) -> str:
-    return log_name.removeprefix("integer_").removeprefix("float_")
+def _log_names(log: dict[str, Any]) -> dict[str, str]:
+    """By key. Logs of the first release do not list them."""
+    return log.get("keys") or {
+        name.removeprefix("integer_").removeprefix("float_"): name for name in log["pooled_metrics"]
+    }
 
 
 def read(path: Path, key: str, frame_rate: float) -> FrameLog | None:
@@ -30,19 +34,19 @@ def read(path: Path, key: str, frame_rate: float) -> FrameLog | None:
         log = json.loads(path.read_bytes())
     except (FileNotFoundError, ValueError):
         return None
-    frames, pooled = log["frames"], log["pooled_metrics"]
+    frames, names = log["frames"], _log_names(log)
     if not log["complete"] or not frames:
         return None
+    # As in the filter's summary, a black leader lifts nothing.
+    pooled = log["pooled_metrics"] | log.get("summary_metrics", {})
     times = [frame.get("timestamp") for frame in frames]
     if None in times:
         times = [frame["frameNum"] / frame_rate for frame in frames]
     return FrameLog(
         path=path,
-        means={_key(name): pool["mean"] for name, pool in pooled.items()},
-        percentiles={
-            _key(name): {low: pool[low] for low in _LOWS} for name, pool in pooled.items()
-        },
+        means={key: pooled[name]["mean"] for key, name in names.items()},
+        percentiles={key: {low: pooled[name][low] for low in _LOWS} for key, name in names.items()},
         times=[time - times[0] for time in times],
-        values=[frame["metrics"][name] for name in pooled if _key(name) == key for frame in frames],
+        values=[frame["metrics"][names[key]] for frame in frames] if key in names else [],
         steps=[b["referenceNum"] - a["referenceNum"] for a, b in itertools.pairwise(frames)],
     )

@@ -14,6 +14,7 @@ from .command import Comparison, conversion
 from .console import LadderError, say
 from .encoding import Encodes, Recipe, encoding_args
 from .framelog import FrameLog
+from .keys import Key
 from .media import Extent, Video, measure, probe
 from .result import Failure, Ladder, Rendition, Source
 from .scoring import Failed, Scored, Scorer
@@ -33,6 +34,7 @@ class Request:
     filter_options: dict[str, str]
     convert: bool
     explicit_scaler: bool
+    keys: dict[str, Key]  # all that the filters offer
     key: str
     rung_step: float
     enough: float | None
@@ -164,8 +166,18 @@ class Job:
             scorer.source_damaged,
         )
         backends = "+".join(dict.fromkeys(rendition.backend for rendition in renditions))
+        scored = dict.fromkeys(name for rendition in renditions for name in rendition.scores)
+        # A model that the user has named is a metric of its own.
+        keys = {name: request.keys.get(name, Key(name, "", False)) for name in scored}
         ladder = Ladder(
-            origin, backends, request.filter_options, request.key, renditions, [], self._failed
+            origin,
+            backends,
+            request.filter_options,
+            request.key,
+            renditions,
+            [],
+            self._failed,
+            keys,
         )
         return ladder, logs
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .backends import BACKENDS
-from .result import HEADLINES, KEYS
 
 _USAGE = """%(prog)s SOURCE ENCODE... --out DIR [options]
        %(prog)s SOURCE --heights H,... --crf N,... [--encoder NAME] --out DIR [options]
@@ -30,10 +29,7 @@ def _crfs(text: str) -> list[float]:
 
 
 def _metrics(text: str) -> list[str]:
-    names = list(HEADLINES) if text == "all" else re.split("[,+]", text)
-    if unknown := [name for name in names if name not in HEADLINES]:
-        raise argparse.ArgumentTypeError(f"no metric '{unknown[0]}' in {', '.join(HEADLINES)}")
-    return names
+    return re.split("[,+]", text)
 
 
 def _name(text: str) -> str:
@@ -73,7 +69,7 @@ def _parser() -> argparse.ArgumentParser:
         type=_metrics,
         metavar="M,...",
         default=_DEFAULT_METRICS,
-        help="default: psnr_hvs,vif,ms_ssim; also ssim, psnr, all",
+        help="default: psnr_hvs,vif,ms_ssim; also all, and the others of ffmpeg -h filter=quality",
     )
     add(
         "--scaler",
@@ -98,7 +94,6 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("choosing rungs").add_argument
     add(
         "--key",
-        choices=KEYS,
         metavar="KEY",
         help="the score to rank and plot by (default: that of the first metric)",
     )
@@ -197,6 +192,4 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         parser.error("--rung-step must be 1 or more")
     if own := [name for name, _ in args.filter_option if name in _OWN_FILTER_OPTIONS]:
         parser.error(f"--filter-option cannot set {own[0]}")
-    args.key = args.key or HEADLINES[args.metrics[0]]
-    args.metrics = list(dict.fromkeys([*args.metrics, KEYS[args.key][0]]))
     return args

@@ -15,10 +15,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import Bbox
 
+from . import keys
 from .console import printable
 from .framelog import FrameLog
 from .report import bitrate_text
-from .result import KEYS, Ladder, Rendition
+from .result import Ladder, Rendition
 
 _INK = "#24292f"
 _STYLE = {
@@ -119,7 +120,7 @@ def _rate_quality(axes: Axes, ladder: Ladder) -> bytes:
     key = ladder.key
     ranked = [rendition for rendition in ladder.renditions if not rendition.partial]
     title = f"Rate against quality: {_shorten(Path(ladder.source.path).name)}"
-    axes.set(xlabel="Video bitrate", ylabel=f"Mean {KEYS[key][1]}")
+    axes.set(xlabel="Video bitrate", ylabel=f"Mean {keys.title(key, ladder.keys[key])}")
     entries: list[tuple[Artist, str]] = []
     styles = zip(itertools.cycle(_COLOURS), itertools.cycle(_MARKERS))
     for (label, group), (colour, marker) in zip(_series(ranked).items(), styles, strict=False):
@@ -179,7 +180,7 @@ def _quality_over_time(axes: Axes, ladder: Ladder, logs: Mapping[str, FrameLog])
     if len(shown) > _MOST_LINES:
         shown, subject = [r for r in shown if r.suggested], "Quality of the rungs"
     thinned = any(rendition.frames > _MOST_POINTS for rendition in shown)
-    y_label = KEYS[key][1] + ", worst frame of each stretch" * thinned
+    y_label = keys.title(key, ladder.keys[key]) + ", worst frame of each stretch" * thinned
     title = f"{subject} over time: {_shorten(Path(ladder.source.path).name)}"
     axes.set(xlabel="Time (s)", ylabel=y_label)
     entries: list[tuple[Artist, str]] = []

@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Sequence
 
 from .console import printable
-from .result import HEADLINES, KEYS, Ladder, Rendition
+from .keys import Key, main_keys
+from .result import Ladder, Rendition
 
 
 def bitrate_text(bitrate: float) -> str:
@@ -16,12 +17,8 @@ def bitrate_text(bitrate: float) -> str:
     return f"{bitrate / 1e3:.3g} kb/s"
 
 
-def score_text(key: str, score: float | None) -> str:
-    return "-" if score is None else f"{score:.{2 if KEYS[key][1].endswith('(dB)') else 4}f}"
-
-
-def _keys(ladder: Ladder) -> list[str]:
-    return list(dict.fromkeys(key for r in ladder.renditions for key in r.scores))
+def score_text(key: Key, score: float | None) -> str:
+    return "-" if score is None else f"{score:.{2 if key.unit else 4}f}"
 
 
 def _verdict(rendition: Rendition) -> str:
@@ -49,15 +46,18 @@ def _align(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def table(ladder: Ladder) -> str:
     key = ladder.key
-    others = [k for k in _keys(ladder) if k in HEADLINES.values() and k != key]
+    others = [name for name in main_keys(ladder.keys).values() if name != key]
     ranked = sorted(ladder.renditions, key=lambda rendition: -rendition.bitrate)
     rows = [["rendition", "size", "kb/s", key, "5% low", "1% low", *others, ""]]
     for r in ranked:
         low = r.percentiles[key]
         rows.append(
             [printable(r.name), f"{r.width}x{r.height}", f"{r.bitrate / 1000:.1f}"]
-            + [score_text(key, score) for score in (r.scores[key], low["p5"], low["p1"])]
-            + [score_text(other, r.scores.get(other)) for other in others]
+            + [
+                score_text(ladder.keys[key], score)
+                for score in (r.scores[key], low["p5"], low["p1"])
+            ]
+            + [score_text(ladder.keys[other], r.scores.get(other)) for other in others]
             + [_verdict(r)]
         )
     rungs = [f"{r.height}p at {bitrate_text(r.bitrate)}" for r in ranked if r.suggested]
@@ -71,14 +71,16 @@ def inert_path(path: str) -> str:
 
 
 def csv_text(ladder: Ladder) -> str:
-    keys = _keys(ladder)
+    keys = list(ladder.keys)
     plain = ["width", "height", "bitrate", "frame_rate", "frames", "crf"]
     flags = ["on_hull", "suggested", "partial"]
     lows = [(key, low) for key in keys for low in ("p5", "p1")]
     text = io.StringIO()
     # Quoted text stays in one cell whichever separator a spreadsheet assumes.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    text.write(",".join(["path", *plain, *flags, *keys, *map("_".join, lows)]) + "\n")
+    # Users name their models.
+    names = [name if name[0].isalnum() else f"'{name}" for name in (*keys, *map("_".join, lows))]
+    csv.writer(text, lineterminator="\n").writerow(["path", *plain, *flags, *names])
     for r in ladder.renditions:
         writer.writerow(
             [inert_path(r.path), *(getattr(r, name) for name in plain)]

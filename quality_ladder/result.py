@@ -3,23 +3,9 @@
 from dataclasses import dataclass, field
 
 from .hull import Point
+from .keys import Key
 
 FORMAT_VERSION = 1
-
-# For each key that renditions can be ranked by: its metric, and its name for people.
-KEYS = {
-    "psnr_hvs": ("psnr_hvs", "PSNR-HVS (dB)"),
-    **{f"psnr_hvs_{p.lower()}": ("psnr_hvs", f"PSNR-HVS {p} (dB)") for p in ("Y", "Cb", "Cr")},
-    "vif": ("vif", "VIF"),
-    **{f"vif_scale{scale}": ("vif", f"VIF, scale {scale}") for scale in range(4)},
-    "ms_ssim": ("ms_ssim", "MS-SSIM"),
-    "ms_ssim_db": ("ms_ssim", "MS-SSIM (dB)"),
-    "ssim": ("ssim", "SSIM"),
-    "ssim_db": ("ssim", "SSIM (dB)"),
-    **{f"psnr_{p.lower()}": ("psnr", f"PSNR {p} (dB)") for p in ("Y", "Cb", "Cr")},
-}
-# Each metric's main key, which is its first.
-HEADLINES = {metric: next(k for k in KEYS if KEYS[k][0] == metric) for metric, _ in KEYS.values()}
 
 
 @dataclass
@@ -74,3 +60,4 @@ class Ladder:
     renditions: list[Rendition]  # in the order given
     rungs: list[str]  # paths, cheapest first
     failed: list[Failure]
+    keys: dict[str, Key]  # of the scores

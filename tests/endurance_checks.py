@@ -30,8 +30,8 @@ def long_run(backend: Backend, pairs: int, case: str = "size=176x176") -> str:
     case += f":resident_mib=0:batches={batches}:batch_ms=0:batch_pairs={pairs // batches}"
     command = [harness.program("quality_bench"), backend.device or "cpu", case]
     seen = json.loads(harness.run(command, env=backend.env, timeout=900).stdout)
-    # Scores are stored only for a log's percentiles, in an array for each key.
-    arrays = seen["keys"] if "log_path" in case else 0
+    # Scores are stored only for a log's percentiles, in an array for each key and one of times.
+    arrays = seen["keys"] + 1 if "log_path" in case else 0
     stored_mib = 8 * arrays * pairs / 2**20
     # A fixed amount: what the arrays outgrew while small, and what a driver takes as it settles.
     slack_mib = 2 * arrays + (16 if backend.device else 1)

@@ -56,7 +56,12 @@ def test_json(backend):
         "complete": True,
         "backend": backend.device or "cpu",
         "scaler": "bicubic",
+        "vif_gain_limit": 100,
+        "ssim_scale": 0,
         "capped_frames": 0,
+        "blank_frames": 0,
+        "keys": {key: key for key in ("psnr_y", "psnr_cb", "psnr_cr")},
+        "summary_metrics": {},
         "pairing": {
             "sync": "start",
             "offset": 2,
@@ -80,6 +85,7 @@ def test_json(backend):
             "mean": statistics.mean(values),
             "harmonic_mean": statistics.harmonic_mean([value + 1 for value in values]) - 1,
             **{f"p{percent}": percentiles[percent - 1] for percent in (1, 5, 50)},
+            "worst_second": statistics.mean(values),
             "capped": 0,
         }
         assert pooled[key] == pytest.approx(expected, abs=2e-9)
@@ -141,7 +147,7 @@ def test_log_format_and_odd_names(tmp_path):
 def test_everything_is_finite(dist, ref, capped):
     run = score(harness.CPU, dist, ref, "metrics=all")
     pooled = [value for key in run.log["pooled_metrics"].values() for value in key.values()]
-    assert len(pooled) == 8 * len(LOG_NAMES)
+    assert len(pooled) == 9 * len(LOG_NAMES)
     assert all(math.isfinite(value) and abs(value) < 200 for value in pooled)
     assert run.log["capped_frames"] == capped
     assert (f"{capped} of 3 frames have a capped score" in run.said) == (capped > 0)
@@ -207,11 +213,6 @@ def test_one_filter_fails_and_the_others_finish(backend, tmp_path, first):
     assert short.log["complete"]
 
 
-def test_two_filters_cannot_share_a_log(tmp_path):
-    run, _ = ladder(harness.CPU, [tmp_path / "a.json"] * 2, check=False)
-    run.assert_refused("a.json", "log_path")
-
-
 def test_log_folder_missing(backend, tmp_path):
     run = score(backend, *pair(), log=tmp_path / "missing" / "log.json", check=False)
     run.assert_refused("missing/log.json", "No such file")
@@ -251,6 +252,6 @@ def test_disk_fills_up_at_the_end(args):
 )
 def test_old_log_survives_an_early_failure(backend, tmp_path, fault):
     log = tmp_path / "log.json"
-    log.write_text("old")
+    log.write_text("Frame,old,\n")
     assert score(backend, *pair(), log=log, check=False, **fault).result.returncode
-    assert log.read_text() == "old"
+    assert log.read_text() == "Frame,old,\n"

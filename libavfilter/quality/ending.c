@@ -20,6 +20,7 @@
 #include <string.h>
 
 #include "libavutil/mathematics.h"
+#include "libavutil/mem.h"
 
 #include "quality.h"
 #include "report/summary.h"
@@ -209,6 +210,8 @@ av_cold void ff_quality_uninit(AVFilterContext *ctx)
         ff_quality_run_finish(ctx, 1);
     ff_quality_run_stop(ctx);
     ff_quality_report_uninit(&s->report);
+    ff_quality_gate_uninit(&s->options.gate);
+    av_freep(&s->scores);
     ff_quality_features_uninit(&s->features);
     av_fifo_freep2(&s->run.waiting);
 }

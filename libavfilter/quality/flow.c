@@ -22,6 +22,8 @@
  * the output.
  */
 
+#include "libavutil/mem.h"
+
 #include "libavfilter/avfilter_internal.h"
 
 #include "convert.h"
@@ -40,8 +42,10 @@ av_cold int ff_quality_init(AVFilterContext *ctx, const QualityBackend *backend)
         ret = ff_quality_options_check(ctx);
     ff_quality_ring_init(&s->ring, ctx, backend,
                          &(QualityRequest){ &s->features, s->options.scaler });
-    ff_quality_report_init(&s->report, ctx, backend->name, &s->features, &s->options);
-    return ret;
+    if (ret < 0)
+        return ret;
+    s->scores = av_calloc(s->features.nb_keys, sizeof(*s->scores));
+    return s->scores ? 0 : AVERROR(ENOMEM);
 }
 
 /**
@@ -81,7 +85,11 @@ static int output_frame(AVFilterContext *ctx, int wait)
 
     if (ret < 0)
         return ret;
-    if ((ret = ff_quality_report_frame(&s->report, &s->ring.plan, &job, results, &entry)) < 0 ||
+    if (job.frames[QUALITY_REFERENCE])
+        ff_quality_plan_score(&s->ring.plan, results, s->scores);
+    if ((ret = ff_quality_report_frame(&s->report, &job.pair,
+                                       job.frames[QUALITY_REFERENCE] ? s->scores : NULL,
+                                       &job.frames[QUALITY_DISTORTED]->metadata, &entry)) < 0 ||
         (ret = ff_quality_restore(&job.frames[QUALITY_DISTORTED])) < 0 ||
         (ret = ff_quality_run_add(ctx, job.frames[QUALITY_DISTORTED], &entry)) < 0) {
         ff_quality_job_free(&job);

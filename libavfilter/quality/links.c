@@ -140,32 +140,12 @@ static av_cold int config_input(AVFilterLink *inlink)
     return ret < 0 ? ret : check_unconverted(inlink);
 }
 
-/** Refuses a log that another filter writes too. */
-static av_cold int check_logs(AVFilterContext *ctx)
-{
-    const char *path = ((const QualityContext *)ctx->priv)->options.log_path;
-
-    for (unsigned i = 0; path && i < ctx->graph->nb_filters; i++) {
-        const AVFilterContext *other = ctx->graph->filters[i];
-        const char *other_path;
-
-        if (other == ctx || fffilter(other->filter)->activate != ff_quality_activate)
-            continue;
-        other_path = ((const QualityContext *)other->priv)->options.log_path;
-        if (other_path && !strcmp(path, other_path)) {
-            av_log(ctx, AV_LOG_ERROR,
-                   "Two filters write the log '%s'. Give each its own log_path.\n", path);
-            return AVERROR(EINVAL);
-        }
-    }
-    return 0;
-}
-
 /* The output inherits the distorted input's properties, its hardware frames context included. */
 static av_cold int config_output(AVFilterLink *outlink)
 {
-    AVFilterContext *ctx = outlink->src;
-    QualityContext *s    = ctx->priv;
+    AVFilterContext *ctx             = outlink->src;
+    QualityContext *s                = ctx->priv;
+    const QualityReportConfig report = ff_quality_options_for_report(ctx);
     int ret = av_buffer_replace(&ff_filter_link(outlink)->hw_frames_ctx,
                                 ff_filter_link(ctx->inputs[QUALITY_DISTORTED])->hw_frames_ctx);
 
@@ -173,7 +153,7 @@ static av_cold int config_output(AVFilterLink *outlink)
         return ret;
     ff_quality_options_explain(ctx);
     ret = ff_quality_feed_init(&s->feed, ctx, s->backend, &s->options);
-    return ret < 0 ? ret : check_logs(ctx);
+    return ret < 0 ? ret : ff_quality_report_init(&s->report, &report);
 }
 
 const AVFilterPad ff_quality_inputs[QUALITY_NB_INPUTS] = {

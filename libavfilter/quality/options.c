@@ -16,9 +16,7 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include <float.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "libavutil/avassert.h"
@@ -28,8 +26,7 @@
 #include "metrics/vif.h"
 #include "quality.h"
 
-#define UNSET      (-1)
-#define NO_MINIMUM (-DBL_MAX)
+#define UNSET (-1)
 
 /* With framesync's numbers, which commands may use in place of the names. */
 enum {
@@ -53,16 +50,19 @@ enum {
 #define VALUE(name, help, value, group) \
     { name, help, 0, AV_OPT_TYPE_CONST, { .i64 = (value) }, .flags = FLAGS, .unit = group }
 #define METRIC(name, help) VALUE(#name, help, 1 << QUALITY_METRIC_##name, "metrics"),
-#define NAMED_MINIMUM(name, key) \
-    { "min_" name, "fail if the mean of " name " is lower", OFFSET(minimums.key), \
-      AV_OPT_TYPE_DOUBLE, { .dbl = NO_MINIMUM }, NO_MINIMUM, DBL_MAX, FLAGS },
-#define MINIMUM(key, log_name, chroma) NAMED_MINIMUM(#key, key)
+#define TEXT(name, help, member, default_text) \
+    { name, help, OFFSET(text.member), AV_OPT_TYPE_STRING, { .str = (default_text) }, 0, 0, FLAGS }
+/* quality-ladder learns the keys from this help. */
+#define NOTE_QUALITY_HIGHER_IS_BETTER ""
+#define NOTE_QUALITY_DECIBELS         " (dB)"
+#define NOTE_QUALITY_LOWER_IS_BETTER  " (but lower is better; see gate)"
+#define MINIMUM(key, log_name, chroma, scale) \
+    TEXT("min_" #key, "fail if the mean of " #key " is lower" NOTE_##scale, minimums.key, NULL),
 #define MINIMUMS(name, help) QUALITY_KEYS_##name(MINIMUM)
 
 const AVOption ff_quality_options[] = {
-    { "metrics", "metrics to compute", OFFSET(metrics), AV_OPT_TYPE_FLAGS, { .i64 = DEFAULT_METRICS }, 0, ALL_METRICS, FLAGS, .unit = "metrics" },
+    { "metrics", "metrics to compute, or all", OFFSET(metrics), AV_OPT_TYPE_FLAGS, { .i64 = DEFAULT_METRICS }, 0, ALL_METRICS, FLAGS, .unit = "metrics" },
         QUALITY_METRICS(METRIC)
-        VALUE("all", "every metric", ALL_METRICS, "metrics"),
     { "log_path", "file for per-frame and pooled scores, - for standard output", OFFSET(log_path), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
     { "log_fmt", "format of the log", OFFSET(log_format), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, QUALITY_NB_LOG_FORMATS - 1, FLAGS, .unit = "log_fmt" },
         VALUE("auto", "by extension, else JSON", UNSET, "log_fmt"),
@@ -73,20 +73,21 @@ const AVOption ff_quality_options[] = {
         VALUE("start", "nearest time since each input's start, refined by content where the rates differ", QUALITY_SYNC_START, "sync"),
         VALUE("pts",   "nearest absolute timestamp", QUALITY_SYNC_PTS,   "sync"),
         VALUE("index", "nth frame with nth frame",   QUALITY_SYNC_INDEX, "sync"),
-    { "offset", "reference frames to skip first (negative: distorted frames)", OFFSET(offset), AV_OPT_TYPE_INT, { .i64 = 0 }, -INT_MAX, INT_MAX, FLAGS },
-    { "strict", "fail if any frame is left unpaired", OFFSET(strict), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
-    { "n_subsample", "score every nth pair", OFFSET(n_subsample), AV_OPT_TYPE_INT, { .i64 = 1 }, 1, INT_MAX, FLAGS },
+    TEXT("offset", "reference frames to skip first (negative: distorted frames)", offset, "0"),
+    { "strict", "fail if either input lacks frames that the other has", OFFSET(strict), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
+    TEXT("n_subsample", "score every nth pair", n_subsample, "1"),
     { "scaler", "brings the distorted input to the reference's size", OFFSET(scaler), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, QUALITY_SCALER_BILINEAR, FLAGS, .unit = "scaler" },
         VALUE("auto",     "bicubic, unless the sizes are so close that it may have been cropped", UNSET, "scaler"),
         VALUE("bicubic",  NULL,    QUALITY_SCALER_BICUBIC,  "scaler"),
         VALUE("lanczos",  "a = 5", QUALITY_SCALER_LANCZOS,  "scaler"),
         VALUE("bilinear", NULL,    QUALITY_SCALER_BILINEAR, "scaler"),
     { "ignore_tags", "compare code values although colours, rotation, aspect or interlacing conflict", OFFSET(ignore_tags), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
-    { "vif_gain_limit", "most credit that VIF gives to enhancement, 1 for none", OFFSET(vif_gain_limit), AV_OPT_TYPE_DOUBLE, { .dbl = 100 }, 1, 100, FLAGS },
-    { "ssim_scale", "factor by which SSIM reduces the pictures, 0 for automatic", OFFSET(ssim_scale), AV_OPT_TYPE_INT, { .i64 = 0 }, 0, 10, FLAGS },
+    TEXT("vif_gain_limit", "most credit that VIF gives to enhancement, from 1 (none) to 100", vif_gain_limit, "100"),
+    TEXT("ssim_scale", "factor by which SSIM reduces the pictures, up to 10; 0 for automatic", ssim_scale, "0"),
 
+    TEXT("gate", "conditions that the run must meet, such as vif.mean>=0.9|vif.p1>=0.8", gate, NULL),
     QUALITY_METRICS(MINIMUMS)
-    NAMED_MINIMUM("psnr", psnr_y)
+    TEXT("min_psnr", "the same as min_psnr_y", minimums.psnr_y, NULL),
 
     { "shortest", "end the output with the shorter input", OFFSET(shortest), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
     { "eof_action", "what to do when an input ends", OFFSET(eof_action), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, EOF_PASS, FLAGS, .unit = "eof_action" },
@@ -117,14 +118,6 @@ const char *ff_quality_option_name(const char *unit, int value)
     return o->name;
 }
 
-int ff_quality_minimum(AVFilterContext *ctx, const char *key, double *minimum)
-{
-    char option[64];
-
-    snprintf(option, sizeof(option), "min_%s", key);
-    return av_opt_get_double(ctx->priv, option, 0, minimum) >= 0 && *minimum != NO_MINIMUM;
-}
-
 static int log_format_of_path(const char *path)
 {
     const char *dot = strrchr(path, '.');
@@ -135,19 +128,54 @@ static int log_format_of_path(const char *path)
     return QUALITY_LOG_JSON;
 }
 
-static int check_thresholds(AVFilterContext *ctx, const QualityFeatureType *unselected)
+/** Leaves the value alone if the filter has no such option. */
+static av_cold int parse_number(AVFilterContext *ctx, const char *name, const char *text, int min,
+                                int max, int whole, double *value)
 {
-    for (const QualityOutput *key = unselected->outputs; key->name; key++) {
-        double minimum;
+    const int ret = text ? ff_quality_parse_number(ctx, name, text, NULL, value) : 0;
 
-        if (ff_quality_minimum(ctx, key->name, &minimum)) {
-            av_log(ctx, AV_LOG_ERROR,
-                   "min_%s is set, but %s is not computed. Add it to metrics=.\n", key->name,
-                   unselected->name);
-            return AVERROR(EINVAL);
-        }
-    }
-    return 0;
+    if (!text || ret < 0 || (*value >= min && *value <= max && (!whole || *value == rint(*value))))
+        return ret;
+    av_log(ctx, AV_LOG_ERROR, "%s must be a %snumber from %d to %d, not %s.\n", name,
+           whole ? "whole " : "", min, max, text);
+    return AVERROR(ERANGE);
+}
+
+static av_cold int parse_numbers(AVFilterContext *ctx, QualityOptions *o)
+{
+    double offset = o->offset, n_subsample = o->n_subsample, ssim_scale = o->ssim_scale;
+    int ret;
+
+    if ((ret = parse_number(ctx, "offset", o->text.offset, -INT_MAX, INT_MAX, 1, &offset)) < 0 ||
+        (ret = parse_number(ctx, "n_subsample", o->text.n_subsample, 1, INT_MAX, 1, &n_subsample)) <
+            0 ||
+        (ret = parse_number(ctx, "ssim_scale", o->text.ssim_scale, 0, 10, 1, &ssim_scale)) < 0)
+        return ret;
+    o->offset      = (int)offset;
+    o->n_subsample = (int)n_subsample;
+    o->ssim_scale  = (int)ssim_scale;
+    return parse_number(ctx, "vif_gain_limit", o->text.vif_gain_limit, 1, 100, 0,
+                        &o->vif_gain_limit);
+}
+
+/** Needs all the keys of the run. */
+static av_cold int parse_gate(AVFilterContext *ctx, QualityOptions *o, const QualityFeatureSet *set)
+{
+    const struct {
+        const char *key, *value;
+    } minimums[] = {
+#define KEY(key, log_name, chroma, scale) { #key, o->text.minimums.key },
+#define X(name, help)                     QUALITY_KEYS_##name(KEY)
+        QUALITY_METRICS(X)
+#undef X
+    };
+    int ret = o->text.gate ? ff_quality_gate_parse(&o->gate, ctx, set, o->text.gate) : 0;
+
+    for (int i = 0; i < FF_ARRAY_ELEMS(minimums) && ret >= 0; i++)
+        if (minimums[i].value)
+            ret = ff_quality_gate_parse_minimum(&o->gate, ctx, set, minimums[i].key,
+                                                minimums[i].value);
+    return ret;
 }
 
 static int check_borrowed_options(AVFilterContext *ctx, QualityOptions *o)
@@ -189,22 +217,25 @@ av_cold int ff_quality_options_check(AVFilterContext *ctx)
     QualityOptions *o = &s->options;
     int ret;
 
-    if (!o->metrics || o->metrics & ~ALL_METRICS) {
+    /* FFmpeg knows "all" for every option of flags, and sets every bit. */
+    if (!(o->metrics & ALL_METRICS) || o->metrics > ALL_METRICS) {
         av_log(ctx, AV_LOG_ERROR, "metrics= must name at least one metric, and nothing else.\n");
         return AVERROR(EINVAL);
     }
-    if (isnan(o->vif_gain_limit)) {
-        av_log(ctx, AV_LOG_ERROR, "vif_gain_limit is not a number.\n");
-        return AVERROR(EINVAL);
-    }
+    if ((ret = parse_numbers(ctx, o)) < 0)
+        return ret;
     for (int i = 0; i < QUALITY_NB_METRICS; i++)
-        if ((ret = o->metrics & 1 << i ? add_metric(ctx, metrics[i])
-                                       : check_thresholds(ctx, metrics[i])) < 0)
+        if (o->metrics & 1 << i && (ret = add_metric(ctx, metrics[i])) < 0)
             return ret;
+    if ((ret = parse_gate(ctx, o, &s->features)) < 0)
+        return ret;
 
     o->explicit_scaler = o->scaler != UNSET;
     if (!o->explicit_scaler)
         o->scaler = QUALITY_SCALER_BICUBIC;
+    /* Already now, before ffmpeg opens its outputs. */
+    if (o->log_path && (ret = ff_quality_log_file_check(ctx, o->log_path)) < 0)
+        return ret;
     if (o->log_path && o->log_format == UNSET)
         o->log_format = log_format_of_path(o->log_path);
     return check_borrowed_options(ctx, o);
@@ -216,7 +247,36 @@ void ff_quality_options_explain(AVFilterContext *ctx)
 
     if (s->options.pool != POOL_MEAN)
         av_log(ctx, AV_LOG_WARNING,
-               "pool=%s changes nothing: the summary and the thresholds use means. "
-               "A JSON or XML log has min and harmonic_mean too.\n",
+               "pool=%s changes nothing: the summary gives means. "
+               "The gate option and JSON and XML logs have min and harmonic_mean too.\n",
                ff_quality_option_name("pool", s->options.pool));
+}
+
+av_cold QualityReportConfig ff_quality_options_for_report(AVFilterContext *ctx)
+{
+    const QualityContext *s    = ctx->priv;
+    const QualityOptions *o    = &s->options;
+    QualityReportConfig config = {
+        .log_ctx     = ctx,
+        .features    = &s->features,
+        .gate        = o->gate,
+        .strict      = o->strict,
+        .shortest    = o->shortest,
+        .offset      = o->offset,
+        .sync        = o->sync,
+        .sync_name   = ff_quality_option_name("sync", o->sync),
+        .scaler_name = ff_quality_option_name("scaler", o->scaler),
+        .rates       = { ff_filter_link(ctx->inputs[QUALITY_DISTORTED])->frame_rate,
+                         ff_filter_link(ctx->inputs[QUALITY_REFERENCE])->frame_rate },
+        .log_path    = o->log_path,
+        .log_format  = o->log_format,
+    };
+    QualityFields *settings = &config.settings;
+
+    ff_quality_fields_add_word(settings, "backend", s->backend->name);
+    ff_quality_fields_add_word(settings, "scaler", config.scaler_name);
+    ff_quality_fields_add(settings, "vif_gain_limit",
+                          ff_quality_number(o->vif_gain_limit, QUALITY_SCORE_DECIMALS));
+    ff_quality_fields_add(settings, "ssim_scale", ff_quality_fixed(o->ssim_scale, 0));
+    return config;
 }

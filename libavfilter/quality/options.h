@@ -27,6 +27,7 @@
 #include "libavfilter/avfilter.h"
 
 #include "metrics/feature.h"
+#include "report/report.h"
 
 /** The bits of QualityOptions.metrics. */
 enum QualityMetricBit {
@@ -38,8 +39,8 @@ enum QualityMetricBit {
 
 /** The values of the min_KEY options. */
 typedef struct QualityMinimums {
-#define MEMBER(key, log_name, chroma) double key;
-#define X(name, help)                 QUALITY_KEYS_##name(MEMBER)
+#define MEMBER(key, log_name, chroma, scale) char *key;
+#define X(name, help)                        QUALITY_KEYS_##name(MEMBER)
     QUALITY_METRICS(X)
 #undef X
 #undef MEMBER
@@ -59,7 +60,14 @@ typedef struct QualityOptions {
     int ignore_tags;
     int explicit_scaler; ///< the user has named one, which says that the encode was scaled
     int shortest;
-    QualityMinimums minimums; ///< see ff_quality_minimum()
+    QualityGate gate; ///< with the min_KEY options
+
+    /** Options as they were written; FFmpeg's own parser would take 26dB for 19.95. */
+    struct {
+        char *offset, *n_subsample, *vif_gain_limit, *ssim_scale;
+        char *gate;
+        QualityMinimums minimums;
+    } text;
 
     /* Accepted so that commands written for other filters carry over. */
     int repeatlast;
@@ -75,8 +83,8 @@ int ff_quality_options_check(AVFilterContext *ctx);
 /** Warns of options that do less than their names suggest. */
 void ff_quality_options_explain(AVFilterContext *ctx);
 
-/** Returns whether a threshold is set for a key, and stores it. */
-int ff_quality_minimum(AVFilterContext *ctx, const char *key, double *minimum);
+/** Needs the configured inputs. */
+QualityReportConfig ff_quality_options_for_report(AVFilterContext *ctx);
 
 /** The name of a value of an option with named values. */
 const char *ff_quality_option_name(const char *unit, int value);

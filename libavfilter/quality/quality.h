@@ -44,6 +44,7 @@ typedef struct QualityContext {
 
     QualityFeed feed;
     QualityRing ring;
+    QualityScore *scores; ///< of the latest pair, one for each key
     QualityReport report;
     QualityRun run;
 } QualityContext;

@@ -18,7 +18,7 @@
 
 /**
  * @file
- * Tests the pooled statistics and the writing of numbers on seeded scores.
+ * Tests the pooled statistics, their merging and the writing of numbers on seeded scores.
  */
 
 #include <inttypes.h>
@@ -27,35 +27,95 @@
 #include <string.h>
 
 #include "libavutil/avassert.h"
+#include "libavutil/avutil.h"
 #include "libavutil/lfg.h"
 
 #include "libavfilter/quality/report/number.h"
 #include "libavfilter/quality/report/pool.h"
 
 #define CASES      500
-#define MAX_SCORES 300
+#define MAX_FRAMES 200
+#define MAX_PARTS  6
+#define ONE        QUALITY_SCORE_ONE
 
-static QualityPool pool_of(const double *values, int count)
+typedef struct Frame {
+    int64_t time;
+    int blank;
+    QualityFixedScore score;
+} Frame;
+
+typedef struct Result {
+    QualityStatistics all, summary;
+} Result;
+
+static int below(AVLFG *random, int limit)
 {
-    QualityPool pool = { 0 };
-
-    for (int i = 0; i < count; i++) {
-        const int ret = ff_quality_pool_reserve(&pool);
-
-        av_assert0(!ret);
-        ff_quality_pool_add(&pool, (QualityScore){ values[i], values[i] >= 100 });
-    }
-    ff_quality_pool_sort(&pool);
-    return pool;
+    return (int)(av_lfg_get(random) % limit);
 }
 
-static int close_to(double a, double b)
+static void check(int ret)
 {
-    return fabs(a - b) < 1e-11;
+    av_assert0(ret >= 0);
+}
+
+static void add(QualityPool *pool, const Frame *frame)
+{
+    check(ff_quality_pool_reserve(pool, 1));
+    ff_quality_pool_add(pool, frame->time, frame->blank, &frame->score);
+}
+
+static Result finish(QualityPool *pool, int lower_is_better)
+{
+    Result result;
+
+    check(ff_quality_pool_statistics(pool, 0, lower_is_better, &result.all, &result.summary));
+    ff_quality_pool_uninit(pool);
+    return result;
+}
+
+static Result pooled(const Frame *frames, int count, int keeps_scores, int lower_is_better)
+{
+    QualityPool pool;
+
+    check(ff_quality_pool_init(&pool, 1, keeps_scores));
+    for (int i = 0; i < count; i++)
+        add(&pool, &frames[i]);
+    av_assert0(keeps_scores || !pool.capacity);
+    return finish(&pool, lower_is_better);
+}
+
+/** Deals the frames out to parts, some of which may stay empty, and merges those at random. */
+static Result pooled_in_parts(AVLFG *random, const Frame *frames, int count, int lower_is_better)
+{
+    QualityPool parts[MAX_PARTS];
+    int nb_parts = 1 + below(random, MAX_PARTS);
+
+    for (int i = 0; i < nb_parts; i++)
+        check(ff_quality_pool_init(&parts[i], 1, 1));
+    for (int i = count - 1; i >= 0; i--)
+        add(&parts[below(random, nb_parts)], &frames[i]);
+    while (--nb_parts) {
+        check(ff_quality_pool_merge(&parts[below(random, nb_parts)], &parts[nb_parts]));
+        ff_quality_pool_uninit(&parts[nb_parts]);
+    }
+    return finish(parts, lower_is_better);
+}
+
+/** Frames at a steady rate, with times rounded to milliseconds in half of the cases. */
+static void make_frames(AVLFG *random, Frame *frames, int count, int rate, int64_t range)
+{
+    const int levels = 1 + below(random, 1000), tick = below(random, 2) ? 1000 : 1;
+    const int64_t start = below(random, 1 << 30) - (1 << 29);
+
+    for (int i = 0; i < count; i++)
+        frames[i] = (Frame){
+            .time        = start + av_rescale(i, AV_TIME_BASE / tick, rate) * tick,
+            .score.value = range / levels * below(random, levels) - ONE / 2,
+        };
 }
 
 /** The value with the given number of others before it in order, found without sorting. */
-static double ranked(const double *values, int count, int rank)
+static double ranked(const Frame *frames, int count, int rank)
 {
     double least = INFINITY;
 
@@ -63,52 +123,126 @@ static double ranked(const double *values, int count, int rank)
         int not_above = 0;
 
         for (int j = 0; j < count; j++)
-            not_above += values[j] <= values[i];
+            not_above += frames[j].score.value <= frames[i].score.value;
         if (not_above > rank)
-            least = fmin(least, values[i]);
+            least = fmin(least, (double)frames[i].score.value);
     }
     return least;
 }
 
+static double percentile(const Frame *frames, int count, int percent)
+{
+    const double rank = (count - 1) * percent / 100.0;
+    const double low  = ranked(frames, count, (int)floor(rank));
+
+    return low + (ranked(frames, count, (int)ceil(rank)) - low) * (rank - floor(rank));
+}
+
+static double mean(const Frame *frames, int count)
+{
+    double sum = 0;
+
+    for (int i = 0; i < count; i++)
+        sum += (double)frames[i].score.value;
+    return sum / count;
+}
+
 static int statistics_hold(AVLFG *random)
 {
-    const int count       = 1 + (int)(av_lfg_get(random) % MAX_SCORES),
-              percent     = (int)(av_lfg_get(random) % 101);
-    const unsigned levels = 1 + av_lfg_get(random) % 1000;
-    const double rank     = (count - 1) * percent / 100.0;
-    double values[MAX_SCORES], sum = 0, reciprocals = 0, below, above;
-    int capped = 0, right;
-    QualityPool pool;
+    const int count = 1 + below(random, MAX_FRAMES), rate = 1 + below(random, 120);
+    const int lower_is_better = below(random, 2), window = FFMIN(rate, count);
+    double expected[QUALITY_NB_STATISTICS], reciprocals  = 0, worst;
+    Frame frames[MAX_FRAMES];
+    Result result, flat;
 
+    make_frames(random, frames, count, rate, 110 * ONE);
+    worst = mean(frames, window);
+    for (int i = 0; i + window <= count; i++)
+        worst = (lower_is_better ? fmax : fmin)(worst, mean(frames + i, window));
+    for (int i = 0; i < count; i++)
+        reciprocals += 1 / (double)(frames[i].score.value + ONE);
+    expected[QUALITY_MIN]           = ranked(frames, count, 0);
+    expected[QUALITY_MAX]           = ranked(frames, count, count - 1);
+    expected[QUALITY_MEAN]          = mean(frames, count);
+    expected[QUALITY_HARMONIC_MEAN] = count / reciprocals - ONE;
+    expected[QUALITY_P1]            = percentile(frames, count, 1);
+    expected[QUALITY_P5]            = percentile(frames, count, 5);
+    expected[QUALITY_P50]           = percentile(frames, count, 50);
+    expected[QUALITY_WORST_SECOND]  = worst;
+
+    result = pooled(frames, count, 1, lower_is_better);
+    flat   = pooled(frames, count, 0, lower_is_better);
+    for (int i = 0; i < QUALITY_NB_STATISTICS; i++)
+        if (fabs((double)result.all.of[i] - expected[i]) > 0.501 ||
+            (i <= QUALITY_HARMONIC_MEAN && flat.all.of[i] != result.all.of[i]))
+            return 0;
+    return result.all.count == count && !memcmp(&result.all, &result.summary, sizeof(result.all));
+}
+
+/** Also with scores whose sums pass 64 bits, equal times, and frames of every kind. */
+static int parts_merge_exactly(AVLFG *random)
+{
+    const int count = 1 + below(random, MAX_FRAMES), lower_is_better = below(random, 2);
+    const int64_t ranges[] = { ONE, 110 * ONE, (ONE - 1) * ONE, -(ONE - 1) * ONE };
+    const int rarity       = 1 + below(random, 8);
+    Frame frames[MAX_FRAMES];
+    Result whole, merged;
+
+    make_frames(random, frames, count, 1 + below(random, 120), ranges[below(random, 4)]);
     for (int i = 0; i < count; i++) {
-        values[i]    = (av_lfg_get(random) % levels) * 110.0 / levels - 0.5;
-        sum         += values[i];
-        reciprocals += 1 / (values[i] + 1);
-        capped      += values[i] >= 100;
+        frames[i].blank        = !below(random, 2 * rarity);
+        frames[i].score.capped = !below(random, rarity);
+        if (i && !below(random, 10))
+            frames[i].time = frames[i - 1].time;
     }
-    below = ranked(values, count, (int)floor(rank));
-    above = ranked(values, count, (int)ceil(rank));
+    whole  = pooled(frames, count, 1, lower_is_better);
+    merged = pooled_in_parts(random, frames, count, lower_is_better);
+    return !memcmp(&whole, &merged, sizeof(whole)) &&
+           fabs((double)whole.all.of[QUALITY_MEAN] - mean(frames, count)) < 1e5;
+}
 
-    pool  = pool_of(values, count);
-    right = pool.count == count && pool.capped == capped && pool.min == ranked(values, count, 0) &&
-            pool.max == ranked(values, count, count - 1) &&
-            close_to(ff_quality_pool_mean(&pool), sum / count) &&
-            close_to(ff_quality_pool_harmonic_mean(&pool), count / reciprocals - 1) &&
-            close_to(ff_quality_pool_percentile(&pool, percent),
-                     below + (above - below) * (rank - floor(rank)));
-    ff_quality_pool_uninit(&pool);
+/** Whatever its top scores, a blank or capped leader improves no statistic of what follows. */
+static int leader_does_not_help(AVLFG *random)
+{
+    const int count = 2 + below(random, MAX_FRAMES - 1), blank = below(random, 2);
+    const int leader = 1 + below(random, blank ? count - 1 : count / 2);
+    Frame frames[MAX_FRAMES];
+    Result with, without;
+
+    make_frames(random, frames, count, 25, 50 * ONE);
+    for (int i = 0; i < leader; i++) {
+        frames[i].blank = blank;
+        frames[i].score = (QualityFixedScore){ (2000 + below(random, 50)) * ONE, !blank };
+    }
+    with    = pooled(frames, count, 1, 0);
+    without = pooled(frames + leader, count - leader, 1, 0);
+    return !memcmp(&with.summary, &without.all, sizeof(with.summary)) && with.all.count == count;
+}
+
+static int summary_is(const char *what, Frame a, Frame b, enum QualityStatistic statistic,
+                      double expected)
+{
+    const Result result = pooled((const Frame[]){ a, a, b }, 3, 1, 0);
+    const int right     = result.summary.of[statistic] == ff_quality_score_units(expected);
+
+    if (!right)
+        printf("wrong for %s\n", what);
     return right;
 }
 
-static int harmonic_mean_is(double a, double b, double expected)
+static int examples_hold(void)
 {
-    QualityPool pool = pool_of((const double[]){ a, b }, 2);
-    const int right  = close_to(ff_quality_pool_harmonic_mean(&pool), expected);
-
-    if (!right)
-        printf("the harmonic mean of %g and %g is not %g\n", a, b, expected);
-    ff_quality_pool_uninit(&pool);
-    return right;
+#define SCORE(value)  ((Frame){ .score = { (value) * ONE } })
+#define CAPPED(value) ((Frame){ .score = { (value) * ONE, 1 } })
+#define BLANK(value)  ((Frame){ .blank = 1, .score = { (value) * ONE } })
+    return summary_is("a harmonic mean", SCORE(3), SCORE(0), QUALITY_HARMONIC_MEAN, 1) &&
+           summary_is("a score of -1", SCORE(5), SCORE(-1), QUALITY_HARMONIC_MEAN, -1) &&
+           summary_is("a score below -1", SCORE(1), SCORE(-3), QUALITY_HARMONIC_MEAN, -3) &&
+           summary_is("a lossless encode", CAPPED(60), CAPPED(60), QUALITY_MEAN, 60) &&
+           summary_is("a nearly lossless one", CAPPED(60), SCORE(30), QUALITY_MEAN, 50) &&
+           summary_is("a blank video", BLANK(40), BLANK(10), QUALITY_MEAN, 30) &&
+           summary_is("a mostly blank one", BLANK(60), SCORE(30), QUALITY_MEAN, 30) &&
+           summary_is("damage to a blank frame", SCORE(40), BLANK(10), QUALITY_MIN, 10);
 }
 
 static int written_as(QualityNumber number, const char *expected)
@@ -129,9 +263,7 @@ static int agrees_with_printf(AVLFG *random)
 
 int main(void)
 {
-    int right = harmonic_mean_is(0, 2, 0.5) && harmonic_mean_is(-1, 5, -1) &&
-                harmonic_mean_is(-3, 1, -3) && harmonic_mean_is(-4.5, -4.5, -4.5) &&
-                written_as(ff_quality_number(-1e-12, 9), "0.000000000") &&
+    int right = examples_hold() && written_as(ff_quality_number(-1e-12, 9), "0.000000000") &&
                 written_as(ff_quality_number(-0.25, 6), "-0.250000") &&
                 written_as(ff_quality_number(0.9999999996, 9), "1.000000000") &&
                 written_as(ff_quality_fixed(0, 0), "0") &&
@@ -141,7 +273,8 @@ int main(void)
         AVLFG random;
 
         av_lfg_init(&random, seed);
-        if (!(right = statistics_hold(&random) && agrees_with_printf(&random)))
+        if (!(right = statistics_hold(&random) && parts_merge_exactly(&random) &&
+                      leader_does_not_help(&random) && agrees_with_printf(&random)))
             printf("wrong for seed %u\n", seed);
     }
     return !right;

@@ -290,6 +290,12 @@ def test_a_back_end_that_was_asked_for_is_not_replaced(ladder, source, good, mon
     assert not (run.out / "ladder.json").exists()
 
 
+def test_tagged_log_names_are_the_same_keys(ladder, source, good):
+    run = ladder(source, good, "--metrics", "vif", "--filter-option", "vif_gain_limit=1")
+    expected = clips.separate_run(good, source, "metrics=vif:vif_gain_limit=1")
+    clips.assert_scores(run.renditions[0], expected)
+
+
 def test_finds_ffmpeg(ladder, source, good, monkeypatch, tmp_path):
     args = [source, good, "--metrics", "psnr"]
     monkeypatch.setenv("QUALITY_BIN", str(tmp_path))
@@ -311,7 +317,8 @@ def test_finds_ffmpeg(ladder, source, good, monkeypatch, tmp_path):
         (["source.mp4"], "its encodes"),
         (["source.mp4", "--crf", "20"], "--heights"),
         (["source.mp4", "--heights", "720;480"], "1080,720"),
-        (["a", "b", "--metrics", "vmaf"], "psnr_hvs"),
+        (["a", "b", "--metrics", "ssimulacra"], "psnr_hvs"),
+        (["a", "b", "--key", "psnr_u"], "psnr_cb"),
         (["a", "b", "--rung-step", "nan"], "1 or more"),
         (["a", "b", "--filter-option", "log_path=x"], "log_path"),
         (["a", "b", "--filter-option", "a,b=1"], "not a name"),

@@ -130,6 +130,11 @@ int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t 
     };
     if (time <= -TIME_LIMIT || time >= TIME_LIMIT)
         time = AV_NOPTS_VALUE;
+    if (input == QUALITY_REFERENCE) {
+        if (index == track->skip)
+            p->counts.start = time;
+        p->counts.end = time == AV_NOPTS_VALUE ? time : time + added->duration;
+    }
     if (index == track->skip && p->config.sync == QUALITY_SYNC_START)
         track->origin = time;
     if (index < track->skip || p->in_order || track->origin == AV_NOPTS_VALUE)
@@ -360,6 +365,7 @@ static int conclude(QualityPairing *p)
 
     for (int i = 0; i < QUALITY_NB_INPUTS; i++)
         count_frames(p, i, p->tracks[i].count);
+    p->counts.uncounted = !p->tracks[QUALITY_REFERENCE].ended;
     return ret < 0 ? ret : QUALITY_ENDED;
 }
 

@@ -62,12 +62,18 @@ typedef struct QualityCounts {
     int64_t repeated; ///< pairs whose reference frame was in an earlier pair
     int64_t moved;    ///< pairs whose reference frame is not the nearest in time
     int64_t in_order; ///< pairs made without timestamps
+
+    /* Of the reference, and only in the final counts. Times are as pushed, or AV_NOPTS_VALUE. */
+    int64_t start; ///< of its first frame after the offset
+    int64_t end;   ///< of its last counted frame
+    int uncounted; ///< it goes on past the frames that were counted
 } QualityCounts;
 
 typedef struct QualityPair {
     int64_t index[QUALITY_NB_INPUTS]; ///< the reference's is -1 for an unpaired frame
     int64_t time[QUALITY_NB_INPUTS];  ///< as pushed
     QualityCounts counts;             ///< of a run that ends with this frame
+    int blank;                        ///< the reference picture is flat, as in a black leader
 } QualityPair;
 
 typedef struct QualityStamp {

@@ -159,6 +159,7 @@ static av_cold int add_output(QualityFeatureSet *set, QualityFeature *feature, i
         feature->keys[index]   = ret;
         feature->wanted       |= 1u << index;
         set->keys[ret].chroma  = output->chroma;
+        set->keys[ret].scale   = output->scale;
     }
 
     key = &set->keys[feature->keys[index]];

@@ -59,14 +59,21 @@ enum QualityChromaUse {
     QUALITY_CHROMA_ONLY, ///< not reported for gray pictures
 };
 
+enum QualityScale {
+    QUALITY_HIGHER_IS_BETTER,
+    QUALITY_DECIBELS, ///< higher is better, too
+    QUALITY_LOWER_IS_BETTER,
+};
+
 typedef struct QualityOutput {
     const char *name;     ///< in metadata, the summary and gates
     const char *log_name; ///< libvmaf's, before any tags
     enum QualityChromaUse chroma;
+    enum QualityScale scale;
 } QualityOutput;
 
 /** Makes a QualityOutput of a row of list.h. */
-#define QUALITY_OUTPUT(name, log_name, chroma) { #name, #log_name, chroma },
+#define QUALITY_OUTPUT(name, log_name, chroma, scale) { #name, #log_name, chroma, scale },
 
 typedef struct QualityScore {
     double value; ///< always finite
@@ -120,6 +127,7 @@ typedef struct QualityKey {
     char *log_name;
     int in_summary;
     enum QualityChromaUse chroma;
+    enum QualityScale scale;
 } QualityKey;
 
 /** Starts zeroed. Adding to it never moves an instance, nor changes the index of a key. */

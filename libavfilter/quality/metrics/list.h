@@ -40,32 +40,32 @@
     QUALITY_METRICS(X)                                                                             \
     X(motion, "change of the reference from frame to frame")
 
-/* X(key, name in logs, use of chroma), as in QualityOutput. The first goes in the summary. */
+/* X(key, name in logs, use of chroma, scale), as in QualityOutput. The first goes in the summary. */
 
 #define QUALITY_KEYS_psnr_hvs(X)                                                                   \
-    X(psnr_hvs, psnr_hvs, QUALITY_CHROMA_IF_ANY)                                                   \
-    X(psnr_hvs_y, psnr_hvs_y, QUALITY_LUMA_ONLY)                                                   \
-    X(psnr_hvs_cb, psnr_hvs_cb, QUALITY_CHROMA_ONLY)                                               \
-    X(psnr_hvs_cr, psnr_hvs_cr, QUALITY_CHROMA_ONLY)
+    X(psnr_hvs, psnr_hvs, QUALITY_CHROMA_IF_ANY, QUALITY_DECIBELS)                                 \
+    X(psnr_hvs_y, psnr_hvs_y, QUALITY_LUMA_ONLY, QUALITY_DECIBELS)                                 \
+    X(psnr_hvs_cb, psnr_hvs_cb, QUALITY_CHROMA_ONLY, QUALITY_DECIBELS)                             \
+    X(psnr_hvs_cr, psnr_hvs_cr, QUALITY_CHROMA_ONLY, QUALITY_DECIBELS)
 
 #define QUALITY_KEYS_vif(X)                                                                        \
-    X(vif, integer_vif, QUALITY_LUMA_ONLY)                                                         \
-    X(vif_scale0, integer_vif_scale0, QUALITY_LUMA_ONLY)                                           \
-    X(vif_scale1, integer_vif_scale1, QUALITY_LUMA_ONLY)                                           \
-    X(vif_scale2, integer_vif_scale2, QUALITY_LUMA_ONLY)                                           \
-    X(vif_scale3, integer_vif_scale3, QUALITY_LUMA_ONLY)
+    X(vif, integer_vif, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                               \
+    X(vif_scale0, integer_vif_scale0, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                 \
+    X(vif_scale1, integer_vif_scale1, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                 \
+    X(vif_scale2, integer_vif_scale2, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                 \
+    X(vif_scale3, integer_vif_scale3, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)
 
 #define QUALITY_KEYS_ms_ssim(X)                                                                    \
-    X(ms_ssim, float_ms_ssim, QUALITY_LUMA_ONLY)                                                   \
-    X(ms_ssim_db, float_ms_ssim_db, QUALITY_LUMA_ONLY)
+    X(ms_ssim, float_ms_ssim, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                         \
+    X(ms_ssim_db, float_ms_ssim_db, QUALITY_LUMA_ONLY, QUALITY_DECIBELS)
 
 #define QUALITY_KEYS_ssim(X)                                                                       \
-    X(ssim, float_ssim, QUALITY_LUMA_ONLY)                                                         \
-    X(ssim_db, float_ssim_db, QUALITY_LUMA_ONLY)
+    X(ssim, float_ssim, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                               \
+    X(ssim_db, float_ssim_db, QUALITY_LUMA_ONLY, QUALITY_DECIBELS)
 
 #define QUALITY_KEYS_psnr(X)                                                                       \
-    X(psnr_y, psnr_y, QUALITY_LUMA_ONLY)                                                           \
-    X(psnr_cb, psnr_cb, QUALITY_CHROMA_ONLY)                                                       \
-    X(psnr_cr, psnr_cr, QUALITY_CHROMA_ONLY)
+    X(psnr_y, psnr_y, QUALITY_LUMA_ONLY, QUALITY_DECIBELS)                                         \
+    X(psnr_cb, psnr_cb, QUALITY_CHROMA_ONLY, QUALITY_DECIBELS)                                     \
+    X(psnr_cr, psnr_cr, QUALITY_CHROMA_ONLY, QUALITY_DECIBELS)
 
 #endif /* AVFILTER_QUALITY_METRICS_LIST_H */

@@ -16,70 +16,31 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
-#include <errno.h>
-#include <string.h>
-
-#include "libavutil/error.h"
-#include "libavutil/file_open.h"
-#include "libavutil/log.h"
-
 #include "log.h"
 
-static int close_file(QualityLog *log)
+av_cold int ff_quality_log_open(QualityLog *log)
 {
-    FILE *file = log->file;
+    const int ret = ff_quality_log_file_begin(&log->file);
 
-    log->file = NULL;
-    return file && file != stdout ? fclose(file) : 0;
-}
-
-static int fail(QualityLog *log)
-{
-    const int reason = errno ? AVERROR(errno) : AVERROR(EIO);
-
-    av_log(log->log_ctx, AV_LOG_ERROR, "Cannot write the log '%s': %s\n", log->path,
-           av_err2str(reason));
-    close_file(log);
-    /* A full pipe that does not block must not pass for a request for more input. */
-    return reason == AVERROR(EAGAIN) ? AVERROR(EIO) : reason;
-}
-
-/* Readers see each row at once, and a full disk is found while the run can still fail. */
-static int flush(QualityLog *log)
-{
-    return fflush(log->file) || ferror(log->file) ? fail(log) : 0;
-}
-
-int ff_quality_log_open(QualityLog *log, void *log_ctx, const char *path,
-                        enum QualityLogFormat format)
-{
-    *log = (QualityLog){
-        .log_ctx = log_ctx,
-        .path    = path,
-        .writer  = &ff_quality_log_writers[format],
-        .file    = strcmp(path, "-") ? avpriv_fopen_utf8(path, "w") : stdout,
-    };
-    if (!log->file)
-        return fail(log);
+    if (ret < 0)
+        return ret;
     if (log->writer->begin)
-        log->writer->begin(log->file);
-    return flush(log);
+        log->writer->begin(log->file.stream);
+    return ff_quality_log_file_flush(&log->file);
 }
 
 int ff_quality_log_frame(QualityLog *log, const QualityFields *position,
-                         const QualityFields *scores)
+                         const QualityFixedScore *scores)
 {
-    log->writer->frame(log->file, log->rows++, position, scores);
-    return flush(log);
+    log->writer->frame(log->file.stream, log, position, scores);
+    log->rows++;
+    /* Readers see each row at once, and a full disk is found while the run can still fail. */
+    return ff_quality_log_file_flush(&log->file);
 }
 
-int ff_quality_log_close(QualityLog *log, const QualityTotals *totals)
+av_cold int ff_quality_log_close(QualityLog *log, const QualityTotals *totals)
 {
-    int ret;
-
     if (log->writer->end)
-        log->writer->end(log->file, totals);
-    if ((ret = flush(log)) < 0)
-        return ret;
-    return close_file(log) ? fail(log) : 0;
+        log->writer->end(log->file.stream, log, totals);
+    return ff_quality_log_file_end(&log->file);
 }

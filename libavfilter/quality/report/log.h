@@ -19,20 +19,20 @@
 /**
  * @file
  * Logs in libvmaf's shapes, written as the run goes.
- *
- * They hold only numbers and the filter's own names, so nothing needs escaping.
  */
 
 #ifndef AVFILTER_QUALITY_REPORT_LOG_H
 #define AVFILTER_QUALITY_REPORT_LOG_H
 
-#include <stdio.h>
+#include <stdint.h>
 
-#include "libavfilter/quality/options.h"
+#include "libavutil/avassert.h"
 
+#include "libavfilter/quality/metrics/feature.h"
+
+#include "log_file.h"
 #include "number.h"
-
-#define QUALITY_MAX_KEYS 25
+#include "pool.h"
 
 enum QualityLogFormat {
     QUALITY_LOG_JSON,
@@ -41,6 +41,7 @@ enum QualityLogFormat {
     QUALITY_NB_LOG_FORMATS,
 };
 
+/** Holds only the filter's own words, so nothing needs escaping. */
 typedef struct QualityField {
     const char *name;
     QualityNumber value; ///< a literal, such as a number or true
@@ -49,58 +50,64 @@ typedef struct QualityField {
 
 typedef struct QualityFields {
     int count;
-    QualityField fields[QUALITY_MAX_KEYS];
+    QualityField fields[20];
 } QualityFields;
 
-/** What a log ends with. */
+/** A key that a run reports, and what became of it. Its names can be any text. */
+typedef struct QualityColumn {
+    const QualityKey *key;
+    QualityStatistics all, summary; ///< see ff_quality_pool_statistics(); zero without a frame
+} QualityColumn;
+
+/** What a log ends with, besides the columns' statistics. */
 typedef struct QualityTotals {
-    int nb_keys;
-    const char *keys[QUALITY_MAX_KEYS];
-    QualityFields pooled[QUALITY_MAX_KEYS];
     QualityFields pairing;
     QualityFields run;
 } QualityTotals;
 
+typedef struct QualityLog {
+    QualityLogFile file; ///< claimed and released by the owner
+    const struct QualityLogWriter *writer;
+    /** Set by the owner, who may change them until the first row. */
+    QualityColumn *columns;
+    int nb_columns;
+    int64_t rows;
+} QualityLog;
+
 /** Writers leave errors to be found on the stream. */
 typedef struct QualityLogWriter {
     void (*begin)(FILE *file); ///< may be NULL
-    /** The position starts with the frame number; rows is how many came before. */
-    void (*frame)(FILE *file, int64_t rows, const QualityFields *position,
-                  const QualityFields *scores);
-    /** NULL if the format has no totals. */
-    void (*end)(FILE *file, const QualityTotals *totals);
+    /** The position starts with the frame number. */
+    void (*frame)(FILE *file, const QualityLog *log, const QualityFields *position,
+                  const QualityFixedScore *scores);
+    void (*end)(FILE *file, const QualityLog *log, const QualityTotals *totals); ///< may be NULL
+    int has_statistics;
 } QualityLogWriter;
 
 extern const QualityLogWriter ff_quality_log_writers[QUALITY_NB_LOG_FORMATS];
 
-typedef struct QualityLog {
-    void *log_ctx;
-    const char *path;
-    const QualityLogWriter *writer;
-    FILE *file; ///< NULL unless it is open
-    int64_t rows;
-} QualityLog;
-
-static inline void ff_quality_fields_add(QualityFields *list, const char *name, QualityNumber value)
+static inline QualityField *ff_quality_fields_add(QualityFields *list, const char *name,
+                                                  QualityNumber value)
 {
-    list->fields[list->count++] = (QualityField){ .name = name, .value = value };
+    av_assert0(list->count < FF_ARRAY_ELEMS(list->fields));
+    list->fields[list->count] = (QualityField){ .name = name, .value = value };
+    return &list->fields[list->count++];
 }
 
 static inline void ff_quality_fields_add_word(QualityFields *list, const char *name,
                                               const char *word)
 {
-    list->fields[list->count++] = (QualityField){ .name = name, .word = word };
+    ff_quality_fields_add(list, name, (QualityNumber){ "" })->word = word;
 }
 
 /* These log the reason for a failure, and leave the log closed after one. */
 
-int ff_quality_log_open(QualityLog *log, void *log_ctx, const char *path,
-                        enum QualityLogFormat format);
+int ff_quality_log_open(QualityLog *log);
 
+/** @param scores one for each column */
 int ff_quality_log_frame(QualityLog *log, const QualityFields *position,
-                         const QualityFields *scores);
+                         const QualityFixedScore *scores);
 
-/** The totals are read only if the writer has a use for them. */
 int ff_quality_log_close(QualityLog *log, const QualityTotals *totals);
 
 #endif /* AVFILTER_QUALITY_REPORT_LOG_H */

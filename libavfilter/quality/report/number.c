@@ -19,7 +19,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "libavutil/avstring.h"
 #include "libavutil/common.h"
+#include "libavutil/log.h"
 
 #include "number.h"
 
@@ -48,4 +50,42 @@ QualityNumber ff_quality_number(double value, int decimals)
     static const double scales[] = { 1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9 };
 
     return ff_quality_fixed(llrint(value * scales[decimals]), decimals);
+}
+
+int64_t ff_quality_score_units(double value)
+{
+    return llrint(value * QUALITY_SCORE_ONE);
+}
+
+static const char *skip_spaces(const char *text)
+{
+    while (av_isspace(*text))
+        text++;
+    return text;
+}
+
+av_cold int ff_quality_parse_number(void *log_ctx, const char *subject, const char *text,
+                                    const char *unit, double *value)
+{
+    const char *rest;
+    int length = 0;
+
+    /* Unlike strtod(), this ignores the locale. */
+    if (av_sscanf(text, "%lf%n", value, &length) != 1 || !isfinite(*value)) {
+        av_log(log_ctx, AV_LOG_ERROR, "%s: '%s' is not a number.\n", subject, skip_spaces(text));
+        return AVERROR(EINVAL);
+    }
+    rest = skip_spaces(text + length);
+    if (unit && av_stristart(rest, unit, &rest))
+        rest = skip_spaces(rest);
+    if (!*rest)
+        return 0;
+
+    if (rest[0] == ',' && av_isdigit(rest[1]))
+        av_log(log_ctx, AV_LOG_ERROR, "%s: write the number with a decimal point, not a comma.\n",
+               subject);
+    else
+        av_log(log_ctx, AV_LOG_ERROR, "%s: give a plain number%s%s, without '%s'.\n", subject,
+               unit ? " of " : "", unit ? unit : "", rest);
+    return AVERROR(EINVAL);
 }

@@ -29,6 +29,10 @@
 /** Magnitudes from this one up cannot be written with nine decimals. */
 #define QUALITY_NUMBER_LIMIT 1e9
 
+/** Scores are logged, pooled and compared as integers with this many decimals. */
+#define QUALITY_SCORE_DECIMALS 9
+#define QUALITY_SCORE_ONE      INT64_C(1000000000)
+
 typedef struct QualityNumber {
     char text[24];
 } QualityNumber;
@@ -38,5 +42,18 @@ QualityNumber ff_quality_fixed(int64_t units, int decimals);
 
 /** Writes a value below QUALITY_NUMBER_LIMIT in magnitude, with up to nine decimals. */
 QualityNumber ff_quality_number(double value, int decimals);
+
+/** Rounds a value of at most QUALITY_NUMBER_LIMIT in magnitude to units of 1 / QUALITY_SCORE_ONE. */
+int64_t ff_quality_score_units(double value);
+
+/**
+ * Reads a number as it is written, or logs why not. FFmpeg's own parser would take 26dB for 19.95
+ * and 5f for five femto.
+ *
+ * @param subject what the message is about
+ * @param unit    may follow the number and changes nothing; NULL for none
+ */
+int ff_quality_parse_number(void *log_ctx, const char *subject, const char *text, const char *unit,
+                            double *value);
 
 #endif /* AVFILTER_QUALITY_REPORT_NUMBER_H */

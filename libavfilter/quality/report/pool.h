@@ -18,7 +18,10 @@
 
 /**
  * @file
- * The statistics of one key over a run.
+ * The statistics of a run's keys.
+ *
+ * Scores are pooled as the integers that the log shows, in units of 1 / QUALITY_SCORE_ONE. So
+ * frames can be added, and pools merged, in any order without changing a digit.
  */
 
 #ifndef AVFILTER_QUALITY_REPORT_POOL_H
@@ -26,31 +29,72 @@
 
 #include <stdint.h>
 
-#include "libavfilter/quality/metrics/feature.h"
+#include "number.h"
 
-/** Starts zeroed. The statistics need at least one score. */
+enum QualityStatistic {
+    QUALITY_MIN,
+    QUALITY_MAX,
+    QUALITY_MEAN,
+    QUALITY_HARMONIC_MEAN, ///< n / sum(1 / (x + 1)) - 1; the minimum if a score is -1 or less
+    /* The rest need a pool that keeps its scores. */
+    QUALITY_P1, ///< percentiles interpolate linearly between the two closest ranks
+    QUALITY_P5,
+    QUALITY_P50,
+    QUALITY_WORST_SECOND, ///< the worst mean over any one second
+    QUALITY_NB_STATISTICS,
+};
+
+/** As in logs and gates. */
+extern const char *const ff_quality_statistic_names[QUALITY_NB_STATISTICS];
+
+typedef struct QualityStatistics {
+    int64_t of[QUALITY_NB_STATISTICS];
+    int64_t count;  ///< of the scores that they cover
+    int64_t capped; ///< among those
+} QualityStatistics;
+
+typedef struct QualityFixedScore {
+    int64_t value; ///< below QUALITY_NUMBER_LIMIT * QUALITY_SCORE_ONE in magnitude
+    int capped;
+} QualityFixedScore;
+
 typedef struct QualityPool {
-    int64_t count, capped;
-    double min, max, sum, reciprocal_sum;
-    double *values; ///< only if room was reserved before every score
-    unsigned values_size;
+    struct QualityKeyPool *keys;
+    int nb_keys;
+    int keeps_scores; ///< if not, its size does not depend on the number of frames
+    int64_t *times;
+    int64_t count, capacity; ///< in frames
 } QualityPool;
 
-/** Makes room to keep the next score, for percentiles. */
-int ff_quality_pool_reserve(QualityPool *pool);
+int ff_quality_pool_init(QualityPool *pool, int nb_keys, int keeps_scores);
 
-void ff_quality_pool_add(QualityPool *pool, QualityScore score);
+/** Makes room for more frames, so that adding them cannot fail. */
+int ff_quality_pool_reserve(QualityPool *pool, int64_t frames);
 
-double ff_quality_pool_mean(const QualityPool *pool);
+/**
+ * Adds a frame for which there is room.
+ *
+ * @param time   in AV_TIME_BASE units, on an axis that all pools to be merged share
+ * @param blank  whether the reference picture is flat, as in a black leader
+ * @param scores one for each key
+ */
+void ff_quality_pool_add(QualityPool *pool, int64_t time, int blank,
+                         const QualityFixedScore *scores);
 
-/** n / sum(1 / (x + 1)) - 1, or the minimum where scores of -1 or less make that blow up. */
-double ff_quality_pool_harmonic_mean(const QualityPool *pool);
+/** Adds the frames of another pool, which was initialised with the same arguments. */
+int ff_quality_pool_merge(QualityPool *pool, const QualityPool *part);
 
-/** Prepares the kept scores for ff_quality_pool_percentile(). */
-void ff_quality_pool_sort(QualityPool *pool);
-
-/** Interpolates linearly between the two closest ranks. */
-double ff_quality_pool_percentile(const QualityPool *pool, int percent);
+/**
+ * Works out a key's statistics. The pool must hold a frame.
+ *
+ * @param all     over all frames, as libvmaf pools them
+ * @param summary The same, except that a few frames with meaningless top scores cannot improve
+ *                them. Blank frames are left out unless there are no others, and capped scores
+ *                unless they are most of the rest, which makes the encode nearly lossless. Where
+ *                leaving them out would hide damage, the value in `all` stands.
+ */
+int ff_quality_pool_statistics(const QualityPool *pool, int key, int lower_is_better,
+                               QualityStatistics *all, QualityStatistics *summary);
 
 void ff_quality_pool_uninit(QualityPool *pool);
 

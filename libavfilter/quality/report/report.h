@@ -18,26 +18,21 @@
 
 /**
  * @file
- * From sums to scores on frames, in pools and in the log.
+ * From pairs and their scores to metadata, pools and the log. Nothing here knows of the filter.
  */
 
 #ifndef AVFILTER_QUALITY_REPORT_REPORT_H
 #define AVFILTER_QUALITY_REPORT_REPORT_H
 
-#include "libavfilter/quality/options.h"
-#include "libavfilter/quality/ring.h"
+#include "libavutil/dict.h"
+#include "libavutil/fifo.h"
 
+#include "libavfilter/quality/metrics/setup.h"
+
+#include "coverage.h"
+#include "gate.h"
 #include "log.h"
 #include "pool.h"
-
-#define QUALITY_SCORE_DECIMALS 9
-
-/** A key that this run reports. */
-typedef struct QualityColumn {
-    const QualityKey *key;
-    char metadata_key[64];
-    QualityPool pool;
-} QualityColumn;
 
 enum QualityEnding {
     QUALITY_END_OF_INPUT,
@@ -46,44 +41,73 @@ enum QualityEnding {
     QUALITY_END_FAILED,
 };
 
+/** What it points to must outlive the report. */
+typedef struct QualityReportConfig {
+    void *log_ctx;
+    const QualityFeatureSet *features;
+    QualityGate gate;
+    int strict;
+    int shortest, offset;
+    enum QualitySync sync;
+    const char *sync_name, *scaler_name;
+    AVRational rates[QUALITY_NB_INPUTS]; ///< as declared; not positive if unknown
+
+    const char *log_path; ///< NULL for no log
+    enum QualityLogFormat log_format;
+    QualityFields settings; ///< what the log says about how the scores were made
+} QualityReportConfig;
+
 /** What a frame adds to the report if it comes to count. It owns nothing, and may be copied. */
 typedef struct QualityEntry {
-    int scored;
     QualityPair pair;
-    QualityScore scores[QUALITY_MAX_KEYS]; ///< by column
-    QualityFields fields;                  ///< the same as text
+    int scored;
 } QualityEntry;
 
+/** Starts zeroed. */
 typedef struct QualityReport {
-    AVFilterContext *ctx;
-    const QualityOptions *options;
-    const QualityFeatureSet *features;
-    const char *backend, *scaler;
+    QualityReportConfig config;
 
-    int nb_planes; ///< scored, which decides the keys
+    int has_chroma; ///< negative until the first pictures have been seen
+    QualityColumn *columns;
     int nb_columns;
-    QualityColumn columns[QUALITY_MAX_KEYS];
-    QualityLog log;
+    char **metadata_keys; ///< for each key of the features; NULL where it has no name
 
+    QualityFixedScore *row; ///< one score for each column
+    AVFifo *rows;           ///< of the entries that do not count yet
+
+    QualityLog log;
+    QualityPool pool;
+    QualityCoverage coverage;
     QualityCounts counts; ///< up to the latest frame that counts
-    int64_t scored, capped;
+    int64_t scored, capped, blank;
 } QualityReport;
 
-void ff_quality_report_init(QualityReport *report, AVFilterContext *ctx, const char *backend,
-                            const QualityFeatureSet *features, const QualityOptions *options);
+/** Claims the log's file, but changes nothing in it before the first pair. */
+int ff_quality_report_init(QualityReport *report, const QualityReportConfig *config);
 
-/** Must see each new setup before its first frame is reported. */
+/** Must be told whether chroma is scored before the first scores, and whenever that may change. */
+int ff_quality_report_set_chroma(QualityReport *report, int has_chroma);
+
+/** The same for a caller that has the pictures' setup. Also says how they are converted. */
 int ff_quality_report_setup(QualityReport *report, const QualitySetup *setup);
 
-/** Fills in the entry for a collected job, and writes its scores, if any, on its frame. */
-int ff_quality_report_frame(QualityReport *report, const QualityPlan *plan, const QualityJob *job,
-                            const int64_t *results, QualityEntry *entry);
+/**
+ * Makes the entry for a distorted frame, and writes its scores into metadata.
+ *
+ * @param scores one for each key of the features; NULL if the frame was not scored
+ */
+int ff_quality_report_frame(QualityReport *report, const QualityPair *pair,
+                            const QualityScore *scores, AVDictionary **metadata,
+                            QualityEntry *entry);
 
-/** Adds an entry to the log and the pools. */
+/** Adds an entry to the log and the pools. It must be the oldest that does not count yet. */
 int ff_quality_report_commit(QualityReport *report, const QualityEntry *entry);
 
-/** Ends the log, if one is open, with the totals. */
+/** Works out the columns' statistics, and ends the log if one is open. */
 int ff_quality_report_close(QualityReport *report, int complete);
+
+/** The column of a key of the features; NULL if gray pictures lack it. */
+const QualityColumn *ff_quality_report_column(const QualityReport *report, int key);
 
 void ff_quality_report_uninit(QualityReport *report);
 

@@ -18,7 +18,7 @@
 
 /**
  * @file
- * What is said at the end of a run, and whether the run passes.
+ * What is said at the end of a run, and whether the run passes. Both need a closed report.
  */
 
 #ifndef AVFILTER_QUALITY_REPORT_SUMMARY_H

@@ -1,0 +1,135 @@
+"""A log destroys nothing, and says how it was made."""
+
+import json
+import os
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import clips
+import harness
+import pytest
+from clips import pair, score
+from harness import CPU
+
+
+def run_graphs(*graphs, output=("-f", "null", "-"), **kwargs):
+    dist, ref = pair()
+    chain = [word for graph in graphs for word in ("-filter_complex", graph)]
+    args = ["-i", dist, "-i", ref, "-loglevel", "level+info", *chain, *output]
+    return clips.Run(harness.ffmpeg(*args, check=False, **kwargs), None)
+
+
+def logging_to(path):
+    return f"[0][1]quality=psnr:log_path={path}"
+
+
+@pytest.mark.parametrize("link", [None, os.symlink, os.link])
+def test_a_log_never_replaces_an_input(tmp_path, link):
+    dist, ref = pair()
+    source = tmp_path / "source.y4m"
+    source.write_bytes(ref.read_bytes())
+    log = tmp_path / "log.json" if link else source
+    if link:
+        link(source, log)
+    score(CPU, dist, source, log=log, check=False).assert_refused("is not a log", "log_path")
+    assert source.read_bytes() == ref.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "notes",
+        "Frame,comment\n1,keep this\n",
+        '{"version": 1, "renditions": [{"frames": 20}]}',
+        '{"version": "1.0.0", "name": "package"}',
+        '{"param_dict": {}, "model_dict": {}}',
+        '<?xml version="1.0"?>\n<MPD/>',
+    ],
+)
+def test_other_files_are_refused_before_an_output_is_touched(tmp_path, content):
+    (tmp_path / "file").write_text(content)
+    (tmp_path / "out.y4m").write_text("earlier output")
+    run_graphs(logging_to("file"), output=["out.y4m"], cwd=tmp_path).assert_refused("is not a log")
+    assert (tmp_path / "file").read_text() == content
+    assert (tmp_path / "out.y4m").read_text() == "earlier output"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "",
+        '{\n  "version": "3.0.0",\n  "fps": 3.21,\n  "frames": [\n    {\n      "frameNum": 0,',
+        '{"version":"1.5.3","params":{"model":"x"},"metrics":["adm2"],"frames":[{"frameNum":0',
+        '<VMAF version="3.0.0">\n  <params qualityWidth="64" qualityHeight="48" />',
+        '<?xml version="1.0"?>\n<VMAF version="1.5.3">',
+        "Frame,integer_adm2,vmaf,\r\n0,0.9,93.0,\r\n",
+        "{0}{1}frame: 0|vmaf: 93.0|\n",
+    ],
+)
+def test_empty_files_and_logs_of_libvmaf_are_replaced(tmp_path, content):
+    (tmp_path / "log").write_text(content)
+    assert score(CPU, *pair(), log=tmp_path / "log").log["complete"]
+
+
+def test_our_logs_are_replaced(tmp_path):
+    for log_fmt in ("json", "xml", "csv", "json"):
+        run = score(CPU, *pair(), f"log_fmt={log_fmt}", log=tmp_path / "log")
+    assert len(run.scores) == 20
+
+
+def test_a_run_that_fails_early_leaves_no_empty_log():
+    run = score(CPU, *pair(), dist_filters="select=0", check=False)
+    assert run.result.returncode
+    assert not run.log_path.exists()
+
+
+def test_pipes_and_devices_work(tmp_path):
+    os.mkfifo(fifo := tmp_path / "fifo")
+    with ThreadPoolExecutor() as threads:
+        reading = threads.submit(harness.run, ["cat", fifo], timeout=30)
+        score(CPU, *pair(), log=fifo)
+    assert json.loads(reading.result().stdout)["complete"]
+    assert not run_graphs(logging_to(os.devnull), logging_to(os.devnull)).result.returncode
+
+
+@pytest.mark.parametrize("path", ["-", "/dev/stdout"])
+def test_standard_output_can_be_a_file(tmp_path, path):
+    dist, ref = pair()
+    command = [harness.FFMPEG, "-nostdin", "-v", "error", "-i", dist, "-i", ref]
+    with (tmp_path / "log").open("w") as file:
+        graph = ["-lavfi", logging_to(path), "-f", "null", "-"]
+        subprocess.run([*command, *graph], stdout=file, check=True, timeout=60)
+    assert json.loads((tmp_path / "log").read_text())["complete"]
+
+
+@pytest.mark.parametrize("other", ["log.csv", "./log.csv", "link.csv", "folder/log.csv"])
+@pytest.mark.parametrize("graphs", [1, 2])
+def test_two_filters_cannot_share_a_log(tmp_path, other, graphs):
+    (tmp_path / "link.csv").symlink_to("log.csv")
+    (tmp_path / "folder").symlink_to(".")
+    filters = [logging_to("log.csv"), logging_to(other)]
+    run = run_graphs(*filters if graphs == 2 else [";".join(filters)], cwd=tmp_path)
+    run.assert_refused("Two filters", "log_path")
+
+
+@pytest.mark.parametrize("other", ["-", "/dev/stdout"])
+def test_two_filters_cannot_share_standard_output(other):
+    run_graphs(logging_to("-"), logging_to(other)).assert_refused("Two filters")
+
+
+def test_a_log_cannot_be_an_output(tmp_path):
+    run = run_graphs(logging_to("./out.y4m"), output=["out.y4m"], cwd=tmp_path)
+    run.assert_refused("also an input or an output")
+    assert b"frameNum" not in (tmp_path / "out.y4m").read_bytes()
+
+
+def test_a_csv_without_frames_has_its_header(tmp_path):
+    score(CPU, *pair(), "enable=0", log=tmp_path / "log.csv")
+    assert (tmp_path / "log.csv").read_text() == "Frame,psnr_y,psnr_cb,psnr_cr,\n"
+
+
+def test_options_that_change_scores_are_recorded():
+    log = score(CPU, *pair(), "metrics=vif+ssim:vif_gain_limit=1:ssim_scale=2").log
+    assert (log["vif_gain_limit"], log["ssim_scale"]) == (1, 2)
+    assert log["keys"]["vif_scale0"] == "integer_vif_scale0_egl_1"
+    assert list(log["keys"].values()) == list(log["pooled_metrics"])
