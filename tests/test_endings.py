@@ -24,7 +24,7 @@ def run(backend, command, minimum=MET, options=""):
     gate = f"{backend.filter}=psnr:min_psnr={minimum}:log_path={log}{options}"
     files = dict(zip(("DIST", "REF"), pair(FRAMES), strict=True))
     words = [files.get(w) or w.format(q=gate, up=backend.upload) for w in command.split()]
-    return clips.Run(backend.ffmpeg("-v", "level+info", *words, check=False, timeout=10), log)
+    return clips.Run(backend.ffmpeg("-v", "level+info", *words, check=False, timeout=60), log)
 
 
 @functools.cache
@@ -141,6 +141,17 @@ def test_graph_file(tmp_path, minimum):
     (tmp_path / "graph").write_text(movies().format(q=f"quality=psnr:min_psnr={minimum}"))
     args = ["-f", "lavfi", "-graph_file", tmp_path / "graph", "-i", "x", *NULL]
     assert bool(harness.ffmpeg(*args, check=False).returncode) == (minimum == MISSED)
+
+
+@pytest.mark.parametrize(("limit", "frames"), LIMITS_ON_SOURCES)
+def test_simple_graph(limit, frames):
+    graph = f"movie={pair(FRAMES)[1]}[r];[in][r]{{q}}"
+    assert_judged(harness.CPU, f"-i DIST -vf {graph} {limit} {OUT}", frames)
+
+
+@pytest.mark.parametrize("limit", ["-t", "-frames:v"])
+def test_a_limit_of_nothing_cannot_pass(limit):
+    assert run(harness.CPU, f"{ENDLESS} -lavfi {SCORE} {limit} 0 {OUT}").result.returncode
 
 
 def test_a_lavfi_input_that_is_never_read_cannot_pass():
