@@ -118,10 +118,19 @@ def test_converted_frames_carry_their_scores():
     assert [frame["psnr_y"] for frame in harness.parse_metadata(run.result.stdout)] == run.scores
 
 
-def test_rgb_on_a_device(gpu_backend):
-    source, encoded = f"{RGB},format=bgr0", f"{to_yuv('bt709', 'tv', 'yuv420p')},noise=alls=9"
+def test_rgb_converted_with_the_default_matrix():
+    filters = {"dist_filters": to_yuv("bt709"), "ref_filters": "format=yuv444p"}
+    assert worst_plane(score(CPU, RGB, RGB, "ignore_tags=1", **filters)) < 30
+    remedy = remedy_of(score(CPU, RGB, RGB, check=False, **filters))
+    filters["ref_filters"] = f"{remedy},format=yuv444p"
+    assert worst_plane(score(CPU, RGB, RGB, **filters)) == 60
+
+
+@pytest.mark.parametrize("pix_fmt", ["bgr0", "gbrp10"])
+def test_rgb_on_a_device(gpu_backend, pix_fmt):
+    source, encoded = f"{RGB},format={pix_fmt}", f"{to_yuv('bt709', 'tv', 'yuv420p')},noise=alls=9"
     refused = score(gpu_backend, RGB, source, dist_filters=encoded, check=False)
-    refused.assert_refused("reference input is bgr0", "before hwupload")
+    refused.assert_refused("reference input", "before")
     run = score(gpu_backend, RGB, source, dist_filters=encoded, ref_filters=remedy_of(refused))
     assert run.log["frames"] == score(CPU, RGB, source, dist_filters=encoded).log["frames"]
 
@@ -181,7 +190,8 @@ def test_following_the_remedy_for_a_wrong_tag(tag, side):
 
 @pytest.mark.parametrize("matrix", ["bt2020c", "ictcp"])
 def test_following_the_remedy_that_needs_zimg(matrix):
-    plain = f"{to_yuv('bt2020nc', 'tv', 'yuv444p10')},{PQ}"
+    transfer = "smpte2084" if matrix == "ictcp" else "bt2020-10"
+    plain = f"{to_yuv('bt2020nc', 'tv', 'yuv444p10')},{PQ}:color_trc={transfer}"
     tagged = f"{plain},setparams=colorspace={matrix}"
     refused = score(CPU, RGB, RGB, dist_filters=plain, ref_filters=tagged, check=False)
     refused.assert_refused("libzimg")

@@ -90,13 +90,22 @@ def test_rotated_source_that_ffmpeg_must_convert_to_turn():
 
 
 def test_frames_in_the_wrong_memory(gpu_backend):
-    inputs = ["-i", reference(), "-i", reference(), "-loglevel", "level+info"]
-    for graph, advice in [
-        (gpu_backend.filter, "hwupload"),
-        ("[0]hwupload[d];[d][1]quality", "hwdownload"),
-    ]:
-        result = gpu_backend.ffmpeg(*inputs, "-lavfi", graph, "-f", "null", "-", check=False)
-        clips.Run(result, None).assert_refused(gpu_backend.device, advice)
+    def run(graph, args=()):
+        inputs = [*args, "-i", reference(2), "-i", reference(2), "-loglevel", "level+info"]
+        command = [*inputs, "-lavfi", f"{graph}=psnr", "-f", "null", "-"]
+        return clips.Run(harness.ffmpeg(*command, env=gpu_backend.env, check=False), None)
+
+    refused = run(gpu_backend.filter)
+    refused.assert_refused(f"-hwaccel {gpu_backend.device}")
+    ((upload, device),) = re.findall(r"add (hwupload\w*)(?: and (.*))?\.", refused.said)
+    followed = run(f"[0]{upload}[d];[1]{upload}[r];[d][r]{gpu_backend.filter}", device.split())
+    assert "psnr_y:60.0" in followed.said
+
+    graph = "[0]format=nv12,hwupload,{}[d];[d][1]quality"
+    refused = run(graph.format("null"), gpu_backend.device_args)
+    refused.assert_refused(gpu_backend.device)
+    (download,) = re.findall(r"add (hwdownload\S*)\.", refused.said)
+    assert "psnr_y:60.0" in run(graph.format(download), gpu_backend.device_args).said
 
 
 def test_output_format_does_not_change_the_scores():
@@ -107,12 +116,17 @@ def test_output_format_does_not_change_the_scores():
     graph = "[q]format=gray;[0][1]quality=psnr[q]"
     args = ["-i", dist, "-i", ref, "-loglevel", "level+info", "-lavfi", graph, "-f", "null", "-"]
     clips.Run(harness.ffmpeg(*args, check=False), None).assert_refused("converted to gray")
+    args[args.index(graph)] = graph.replace("format=", "scale,format=")
+    assert harness.parse_summary(harness.ffmpeg(*args).stderr.replace("[info] ", "")) == (
+        harness.parse_summary(run.result.stderr.replace("[info] ", ""))
+    )
 
 
 def test_reference_too_small_for_a_metric(backend):
     small = "testsrc2=s=256x144:d=0.04"
     run = score(backend, small, small, "metrics=psnr_hvs+vif+ms_ssim", check=False)
     run.assert_refused("ms_ssim", "176x176", "256x144", "metrics=")
+    assert score(backend, small, small, "metrics=psnr_hvs+vif").log["complete"]
 
 
 def test_size_limit():

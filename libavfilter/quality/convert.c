@@ -23,7 +23,6 @@
 
 #include "libavfilter/filters.h"
 
-#include "colour.h"
 #include "convert.h"
 
 static int depth_of(enum AVPixelFormat format)
@@ -31,7 +30,7 @@ static int depth_of(enum AVPixelFormat format)
     return av_pix_fmt_desc_get(format)->comp[0].depth;
 }
 
-static enum AVPixelFormat link_format(AVFilterLink *link)
+enum AVPixelFormat ff_quality_link_format(AVFilterLink *link)
 {
     const AVBufferRef *frames = ff_filter_link(link)->hw_frames_ctx;
 
@@ -43,7 +42,7 @@ static QualityColour choose_target(const AVFilterContext *ctx, enum QualityInput
                                    QualityColour colour)
 {
     AVFilterLink *other                   = ctx->inputs[!input];
-    const enum AVPixelFormat other_format = link_format(other);
+    const enum AVPixelFormat other_format = ff_quality_link_format(other);
     int depth                             = depth_of(colour.format);
 
     if (ff_quality_is_rgb(colour.format)) {
@@ -55,6 +54,15 @@ static QualityColour choose_target(const AVFilterContext *ctx, enum QualityInput
     }
     colour.format = ff_quality_planar_format(colour.format, depth);
     return colour;
+}
+
+QualityText ff_quality_rgb_conversion(const AVFilterContext *ctx, enum QualityInput input,
+                                      enum AVPixelFormat format)
+{
+    const QualityColour rgb = { format, 1, AVCOL_SPC_RGB, AVCOL_TRC_UNSPECIFIED,
+                                AVCOL_PRI_UNSPECIFIED };
+
+    return ff_quality_conversion(rgb, choose_target(ctx, input, rgb));
 }
 
 int ff_quality_format_accepted(enum AVPixelFormat format)

@@ -29,6 +29,7 @@
 
 #include "libavfilter/avfilter.h"
 
+#include "colour.h"
 #include "picture.h"
 
 /** Starts zeroed. */
@@ -38,6 +39,13 @@ typedef struct QualityConverter {
 
 /** Whether software frames of a format can be scored, as they are or converted. */
 int ff_quality_format_accepted(enum AVPixelFormat format);
+
+/** The software format of a configured link's frames. */
+enum AVPixelFormat ff_quality_link_format(AVFilterLink *link);
+
+/** The filters that would convert RGB on an input as ff_quality_convert() does. */
+QualityText ff_quality_rgb_conversion(const AVFilterContext *ctx, enum QualityInput input,
+                                      enum AVPixelFormat format);
 
 /**
  * Replaces a frame of an input, if need be, by a copy that can be scored. RGB gets the other

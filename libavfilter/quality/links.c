@@ -74,7 +74,7 @@ av_cold int ff_quality_query_formats(av_unused const AVFilterContext *ctx,
     return 0;
 }
 
-static int check_memory(const AVFilterLink *inlink)
+static int check_memory(AVFilterLink *inlink)
 {
     AVFilterContext *ctx               = inlink->dst;
     const QualityContext *s            = ctx->priv;
@@ -83,9 +83,10 @@ static int check_memory(const AVFilterLink *inlink)
 
     if (hw_format == AV_PIX_FMT_NONE && desc->flags & AV_PIX_FMT_FLAG_HWACCEL) {
         av_log(ctx, AV_LOG_ERROR,
-               "The %s input has %s frames, but this filter scores software frames. "
-               "Use quality_cuda or quality_vulkan on their own frames, or add hwdownload.\n",
-               inlink->dstpad->name, desc->name);
+               "The %s input has %s frames, but this filter scores software frames. Use "
+               "quality_cuda or quality_vulkan on their own frames, or add hwdownload,format=%s.\n",
+               inlink->dstpad->name, desc->name,
+               av_get_pix_fmt_name(ff_quality_link_format(inlink)));
         return AVERROR(EINVAL);
     }
     if (hw_format != AV_PIX_FMT_NONE && inlink->format != hw_format) {
@@ -94,12 +95,19 @@ static int check_memory(const AVFilterLink *inlink)
         av_log(ctx, AV_LOG_ERROR,
                "The %s input has %s frames, but this filter scores %s frames. Put -hwaccel %s "
                "-hwaccel_output_format %s before that input or, if the device cannot decode it, "
-               "add hwupload%s.\n",
+               "add %s.\n",
                inlink->dstpad->name, desc->name, device, device, device,
-               hw_format == AV_PIX_FMT_CUDA ? "_cuda" : "");
+               hw_format == AV_PIX_FMT_CUDA ? "hwupload_cuda"
+                                            : "hwupload and -init_hw_device vulkan");
         return AVERROR(EINVAL);
     }
     return 0;
+}
+
+/** Whether negotiation has added a filter to convert between formats. */
+static int is_automatic(const AVFilterContext *filter)
+{
+    return filter->name && av_strstart(filter->name, "auto_scale", NULL);
 }
 
 /** The converter that negotiation has put before a link and that no filter there asked for. */
@@ -110,7 +118,7 @@ static const AVFilterContext *find_hidden_converter(const AVFilterLink *link)
     while (source->nb_inputs && source->filter->flags & AVFILTER_FLAG_METADATA_ONLY &&
            !strstr(source->filter->name, "format"))
         source = source->inputs[0]->src;
-    return source->name && av_strstart(source->name, "auto_scale", NULL) ? source : NULL;
+    return is_automatic(source) ? source : NULL;
 }
 
 static int check_unconverted(const AVFilterLink *inlink)
@@ -124,13 +132,41 @@ static int check_unconverted(const AVFilterLink *inlink)
 
     /* Negotiation follows the order in which filters were written, so it can meet the demands of
      * a later filter, or of another branch, by converting what we are to score. */
-    av_log(
-        inlink->dst, AV_LOG_ERROR,
-        "To suit another filter, the %s input (%s) would be converted to %s, or to other colours, "
-        "before "
-        "it is scored. Put scale just before that filter, so that the conversion happens there.\n",
-        inlink->dstpad->name, av_get_pix_fmt_name(original), av_get_pix_fmt_name(inlink->format));
+    av_log(inlink->dst, AV_LOG_ERROR,
+           "To suit another filter, the %s input (%s) would be converted to %s, or to other "
+           "colours, before it is scored. Put scale just before that filter, so that the "
+           "conversion happens there.\n",
+           inlink->dstpad->name, av_get_pix_fmt_name(original),
+           av_get_pix_fmt_name(inlink->format));
     return AVERROR(EINVAL);
+}
+
+/** RGB that is converted to suit format or hwupload becomes BT.601, and no tag says so. */
+static int check_default_matrix(AVFilterContext *ctx, enum QualityInput input)
+{
+    const enum AVColorSpace wanted = ctx->inputs[!input]->colorspace;
+    const AVFilterLink *link       = ctx->inputs[input];
+
+    if (wanted == AVCOL_SPC_UNSPECIFIED || wanted == AVCOL_SPC_RGB || wanted == AVCOL_SPC_BT470BG ||
+        wanted == AVCOL_SPC_SMPTE170M ||
+        av_pix_fmt_desc_get(ff_quality_link_format(ctx->inputs[input]))->nb_components < 3)
+        return 0;
+    for (; link->colorspace == AVCOL_SPC_UNSPECIFIED && link->src->nb_inputs == 1;
+         link = link->src->inputs[0]) {
+        const enum AVPixelFormat original = link->src->inputs[0]->format;
+
+        if (is_automatic(link->src) && ff_quality_is_rgb(original) &&
+            !ff_quality_is_rgb(link->format)) {
+            av_log(ctx, AV_LOG_ERROR,
+                   "The %s input (%s) would be converted with BT.601 on its way here, but the "
+                   "other is %s. Add %s before its other filters. ignore_tags=1 accepts BT.601.\n",
+                   ctx->input_pads[input].name, av_get_pix_fmt_name(original),
+                   av_color_space_name(wanted),
+                   ff_quality_rgb_conversion(ctx, input, original).text);
+            return AVERROR(EINVAL);
+        }
+    }
+    return 0;
 }
 
 static av_cold int config_input(AVFilterLink *inlink)
@@ -151,6 +187,9 @@ static av_cold int config_output(AVFilterLink *outlink)
 
     if (ret < 0)
         return ret;
+    for (int i = 0; i < QUALITY_NB_INPUTS && !s->options.ignore_tags; i++)
+        if ((ret = check_default_matrix(ctx, i)) < 0)
+            return ret;
     ff_quality_options_explain(ctx);
     ret = ff_quality_feed_init(&s->feed, ctx, s->backend, &s->options);
     return ret < 0 ? ret : ff_quality_report_init(&s->report, &report);
