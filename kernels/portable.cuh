@@ -61,6 +61,7 @@ Q_FUNCTION float quality_max(float a, float b)
 #endif
 
 #define Q_LOG2(v)            quality_log2(v)
+#define Q_LEADING_FLOAT(v)   quality_truncated_float(v)
 #define Q_ROUGH_DIV(a, b)    ((a) * quality_rough_reciprocal(b))
 #define Q_ROUGH_FMA(a, b, c) quality_fma(a, b, c)
 
@@ -70,6 +71,14 @@ Q_FUNCTION int quality_log2(uint32_t v)
 
     asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(v));
     return bit;
+}
+
+Q_FUNCTION float quality_truncated_float(uint32_t v)
+{
+    float truncated;
+
+    asm("cvt.rz.f32.u32 %0, %1;" : "=f"(truncated) : "r"(v));
+    return truncated;
 }
 
 Q_FUNCTION float quality_fma(float a, float b, float c)

@@ -20,10 +20,9 @@
  * @file
  * One scale of VIF, and the pictures of the next.
  *
- * A word holds a 16-bit sample of each picture, the reference above the
- * distorted one, in the scratch memory too. The filters of products need 48
- * bits: 32-bit integers give the low ones and floats the high ones, which also
- * shares the work between the GPU's integer and float multipliers.
+ * A word holds a 16-bit sample of each picture, the reference above the distorted one, in the
+ * scratch memory too. The filter, which comes last, takes its samples from load_pair() and hands
+ * its results to add_means() and store_pair().
  */
 
 #if defined(VARIANT_u8)
@@ -48,91 +47,32 @@
 
 #include "libavfilter/quality/kernels/device.h"
 
-#define RADIUS         VIF_RADIUS(SCALE)
-#define WINDOW         (QUALITY_STEP + 2 * RADIUS)
 #define MIRROR         quality_mirror_skip_edge
 #define HAS_NEXT_SCALE (SCALE < VIF_SCALES - 1)
-#define PITCH          (THREADS + SHARED_PADDING)
-
-/* The planes in shared memory, by their first row. */
-#define SQUARES_X  0
-#define SQUARES_Y  (1 * QUALITY_STEP)
-#define PRODUCTS   (2 * QUALITY_STEP)
-#define MEANS      (SHARED_IS_SCARCE != 0 ? 0 : 3 * QUALITY_STEP)
-#define NEXT_SCALE (MEANS + QUALITY_STEP)
-#define ROWS       (SHARED_IS_SCARCE != 0 ? 3 * QUALITY_STEP : NEXT_SCALE + QUALITY_STEP / 2)
-
-SHARED uint32_t columns[ROWS * PITCH];
-
-#define Moment uint32_t
-#define Pair   uint32_t
-
-Q_STRUCT(Halves)
-{
-    uint32_t high;
-    uint32_t low;
-};
-
-Q_STRUCT(Totals)
-{
-    int numerator;
-    int denominator;
-    uint32_t flat_count;
-    int64_t flat_variance;
-};
-
-/** The weighted sum around v[centre], modulo 2^32. */
-Q_FUNCTION uint32_t weigh(const uint32_t v[WINDOW], int centre, int scale, int shift)
-{
-    uint32_t sum = vif_taps[scale][0] * (v[centre] >> shift);
-
-    Q_UNROLL
-    for (int k = 1; k <= RADIUS; k++)
-        if (k <= VIF_RADIUS(scale))
-            sum += vif_taps[scale][k] * ((v[centre - k] >> shift) + (v[centre + k] >> shift));
-    return sum;
-}
-
-Q_FUNCTION Halves weigh_halves(const uint32_t v[WINDOW], int centre, int scale)
-{
-    Halves sums;
-
-    sums.high = weigh(v, centre, scale, 16);
-    sums.low  = weigh(v, centre, scale, 0) - (sums.high << 16);
-    return sums;
-}
-
-/** The weighted mean around v[centre], exactly rounded. */
-Q_FUNCTION uint32_t weigh_wide(const uint32_t v[WINDOW], int centre)
-{
-    float mean = Q_CAST(float, v[centre]) * (Q_CAST(float, vif_taps[SCALE][0]) / 65536.0f);
-    uint32_t estimate;
-
-    Q_UNROLL
-    for (int k = 1; k <= RADIUS; k++)
-        mean = Q_ROUGH_FMA(Q_CAST(float, v[centre - k]) + Q_CAST(float, v[centre + k]),
-                           Q_CAST(float, vif_taps[SCALE][k]) / 65536.0f, mean);
-
-    /* However the floats round, the estimate is within 2^14, so the remainder fits an int. */
-    estimate = Q_CAST(uint32_t, mean);
-    return estimate +
-           Q_CAST(uint32_t,
-                  Q_CAST(int, weigh(v, centre, SCALE, 0) + 0x8000u - (estimate << 16)) >> 16);
-}
-
-Q_FUNCTION Pair round_each(Halves sums, int bits)
-{
-    return Q_ROUND_SHIFT(sums.high, bits) << 16 | Q_ROUND_SHIFT(sums.low, bits);
-}
+#define Pair           uint32_t
 
 /* Deep samples are shifted up to 16 bits, which changes none of the roundings. */
 #ifdef VARIANT_u8
-#define DEPTH                     8
-#define WEIGH_PRODUCTS(v, centre) weigh(v, centre, SCALE, 0)
+#define DEPTH 8
 #else
-#define DEPTH                     16
-#define WEIGH_PRODUCTS(v, centre) weigh_wide(v, centre)
+#define DEPTH 16
 #endif
+
+/* What is filtered: the samples and their products. */
+#define TERM_X  0
+#define TERM_Y  1
+#define TERM_XX 2
+#define TERM_YY 3
+#define TERM_XY 4
+#define TERMS   5
+
+Q_STRUCT(Totals)
+{
+    int numerators[VIF_MAX_LIMITS];
+    int denominator;
+    uint32_t detailed;
+    int64_t flat_variance;
+};
 
 Q_FUNCTION Pair load_pair(PASS_PARAMETER int x, int y)
 {
@@ -145,114 +85,81 @@ Q_FUNCTION Pair load_pair(PASS_PARAMETER int x, int y)
 #endif
 }
 
-Q_FUNCTION void filter_products(const Pair window[WINDOW], int plane)
-{
-    uint32_t products[WINDOW];
-
-    Q_UNROLL
-    for (int i = 0; i < WINDOW; i++) {
-        const uint32_t x = window[i] >> 16;
-        const uint32_t y = window[i] & 0xffffu;
-
-        products[i] = (plane == SQUARES_Y ? y : x) * (plane == SQUARES_X ? x : y);
-    }
-    Q_UNROLL
-    for (int i = 0; i < QUALITY_STEP; i++)
-        columns[(plane + i) * PITCH + THREAD] = WEIGH_PRODUCTS(products, RADIUS + i);
-}
-
-Q_FUNCTION void filter_samples(const Pair window[WINDOW])
-{
-    Q_UNROLL
-    for (int i = 0; i < QUALITY_STEP; i++)
-        columns[(MEANS + i) * PITCH + THREAD] =
-            round_each(weigh_halves(window, RADIUS + i, SCALE), DEPTH);
 #if HAS_NEXT_SCALE
-    Q_UNROLL
-    for (int i = 0; i < QUALITY_STEP / 2; i++)
-        columns[(NEXT_SCALE + i) * PITCH + THREAD] =
-            round_each(weigh_halves(window, RADIUS + 2 * i, SCALE + 1), DEPTH);
+/** Stores samples of the next scale, if they lie within it. */
+Q_FUNCTION void store_pair(PASS_PARAMETER int x, int y, Pair pair)
+{
+    const int width = grid.width >> 1;
+
+    if (x < width && y < grid.height >> 1)
+        store_target(0, y * width + x, pair);
+}
 #endif
-}
-
-Q_FUNCTION void read_row(int row, int column, Q_INOUT uint32_t words[WINDOW])
-{
-    Q_UNROLL
-    for (int i = 0; i < WINDOW; i++)
-        words[i] = columns[row * PITCH + column + i];
-}
-
-Q_FUNCTION void filter_row(int row, int column, Q_INOUT uint32_t means[QUALITY_STEP])
-{
-    uint32_t words[WINDOW];
-
-    read_row(row, column, words);
-    Q_UNROLL
-    for (int i = 0; i < QUALITY_STEP; i++)
-        means[i] = weigh_wide(words, RADIUS + i);
-}
 
 Q_FUNCTION int log_of(PASS_PARAMETER uint32_t v)
 {
-    return vif_log(v, Q_CAST(int, load_table16(vif_log_index(v))));
+    return vif_log(v, load_table16(vif_log_index(v)));
 }
 
-Q_FUNCTION Totals add_pixels(PASS_PARAMETER Totals totals, const uint32_t xx[QUALITY_STEP],
-                             const uint32_t yy[QUALITY_STEP], const uint32_t xy[QUALITY_STEP],
-                             int row, int column, int x, int y)
+/** Makes pixel i add nothing. */
+Q_FUNCTION void clear_pixel_if(Q_INOUT uint32_t means[TERMS][QUALITY_STEP], int i, bool outside)
 {
-    uint32_t pairs[WINDOW];
+    Q_UNROLL
+    for (int term = 0; term < TERMS; term++)
+        means[term][i] = outside ? 0u : means[term][i];
+}
 
-    read_row(MEANS + row, column, pairs);
+Q_FUNCTION Totals add_means(PASS_PARAMETER Totals totals,
+                            Q_INOUT uint32_t means[TERMS][QUALITY_STEP])
+{
+    VifPixel pixels[QUALITY_STEP];
+    int noise = 0;
 
     Q_UNROLL
     for (int i = 0; i < QUALITY_STEP; i++) {
-        const Halves means    = weigh_halves(pairs, RADIUS + i, SCALE);
-        const VifPixel pixel  = vif_pixel(means.high, means.low, xx[i], yy[i], xy[i], args.limit);
-        const int numerator   = log_of(PASS pixel.received) - log_of(PASS pixel.noise);
-        const int denominator = log_of(PASS pixel.sent) - VIF_LOG_NOISE;
-        const bool inside     = x + i < grid.width;
+        pixels[i] = vif_pixel(means[TERM_X][i], means[TERM_Y][i], means[TERM_XX][i],
+                              means[TERM_YY][i], means[TERM_XY][i]);
 
-        totals.numerator     += inside ? numerator : 0;
-        totals.denominator   += inside ? denominator : 0;
-        totals.flat_count    += inside ? pixel.flat_count : 0u;
-        totals.flat_variance += Q_CAST(int64_t, inside ? pixel.flat_variance : 0u);
+        noise              += log_of(PASS pixels[i].noise);
+        totals.denominator += log_of(PASS vif_sent(pixels[i]));
+        totals.detailed    += pixels[i].detailed;
+    }
+    Q_UNROLL
+    for (int i = 0; i < QUALITY_STEP; i += 2)
+        totals.flat_variance +=
+            Q_CAST(int64_t, pixels[i].flat_variance + pixels[i + 1].flat_variance);
+    Q_UNROLL
+    for (int k = 0; k < VIF_MAX_LIMITS; k++) {
+        if (k == 0 || k < args.nb_limits) {
+            totals.numerators[k] -= noise;
+            Q_UNROLL
+            for (int i = 0; i < QUALITY_STEP; i++)
+                totals.numerators[k] += log_of(PASS vif_received(pixels[i], args.limits[k]));
+        }
     }
     return totals;
 }
 
-#if HAS_NEXT_SCALE
-Q_FUNCTION void store_next_scale(PASS_PARAMETER int row, int column, int x, int y)
-{
-    const int width = grid.width >> 1;
-    uint32_t words[WINDOW];
-
-    Q_UNROLL
-    for (int i = RADIUS / 2; i <= RADIUS + 2 + RADIUS / 2; i++)
-        words[i] = columns[(NEXT_SCALE + row) * PITCH + column + i];
-    Q_UNROLL
-    for (int i = 0; i < 2; i++) {
-        const Pair pair = round_each(weigh_halves(words, RADIUS + 2 * i, SCALE + 1), 16);
-
-        if (x + i < width && y < grid.height >> 1)
-            store_target(0, y * width + x + i, pair);
-    }
-}
-#endif
-
 Q_FUNCTION Totals no_totals()
 {
-    const Totals totals = { 0, 0, 0u, 0 };
+    const Totals totals = { { 0, 0 }, 0, 0u, 0 };
 
     return totals;
 }
 
 Q_FUNCTION void add_totals(PASS_PARAMETER Totals totals)
 {
-    add_to_sum(VIF_SUM_NUMERATOR, Q_CAST(int64_t, totals.numerator));
-    add_to_sum(VIF_SUM_DENOMINATOR, Q_CAST(int64_t, totals.denominator));
-    add_to_sum(VIF_SUM_FLAT_COUNT, Q_CAST(int64_t, totals.flat_count));
-    add_to_sum(VIF_SUM_FLAT_VARIANCE, totals.flat_variance);
+    Q_UNROLL
+    for (int k = 0; k < VIF_MAX_LIMITS; k++) {
+        const int first = k * VIF_NB_RESULTS;
+
+        if (k == 0 || k < args.nb_limits) {
+            add_to_sum(first + VIF_SUM_NUMERATOR, Q_CAST(int64_t, totals.numerators[k]));
+            add_to_sum(first + VIF_SUM_DENOMINATOR, Q_CAST(int64_t, totals.denominator));
+            add_to_sum(first + VIF_SUM_FLAT_VARIANCE, totals.flat_variance);
+            add_to_sum(first + VIF_SUM_DETAILED, Q_CAST(int64_t, totals.detailed));
+        }
+    }
 }
 
-#include "libavfilter/quality/kernels/strip.h"
+#include "libavfilter/quality/kernels/vif_strip.h"

@@ -216,7 +216,11 @@ static void add_features(QualityFeatureSet *set, int side)
     add(set, ff_quality_feature(&ff_quality_psnr));
     add(set, ff_quality_feature(&ff_quality_frame_difference));
     if (side >= 16) {
-        add(set, vif);
+        /* Instances share their passes in twos. */
+        for (int n = below(3); n >= 0; n--) {
+            add(set, vif);
+            vif.parameters[VIF_GAIN_LIMIT] = n == 1 ? 1 : 1.25;
+        }
         add(set, ssim);
     }
     if (side >= 32)

@@ -127,25 +127,25 @@ static void test_logarithm(AVLFG *lfg)
     int64_t checksum = 0;
 
     for (uint32_t i = 0; i < VIF_LOG_MANTISSAS; i++)
-        checksum += table_log((VIF_LOG_MANTISSAS + i) << 2) - 2 * VIF_LOG_ONE;
+        checksum += table_log((VIF_LOG_MANTISSAS + i) << 2) + 16 * VIF_LOG_ONE;
     EXPECT(checksum == 1044032097, "%" PRId64, checksum);
 
     for (int n = 0; n < DRAWS; n++) {
         /* Just below a power of two, a conversion to float could round up to it. */
-        const uint32_t edge = (UINT32_MAX >> n % 15) - n / 15;
-        const uint32_t draw = n < 15 * 1024 ? edge : any_magnitude(lfg, 32);
+        const uint32_t edge = (INT32_MAX >> n % 14) - n / 14;
+        const uint32_t draw = n < 14 * 1024 ? edge : any_magnitude(lfg, 31);
         const uint32_t v    = FFMAX(draw, VIF_NOISE);
         const int cut       = av_log2(v) - 15;
         const int entry     = (int)floor(VIF_LOG_ONE * (double)(float)log2(v >> cut) + 0.5);
 
-        EXPECT(table_log(v) == entry + cut * VIF_LOG_ONE, "%" PRIu32, v);
+        EXPECT(table_log(v) == entry + (cut - 18) * VIF_LOG_ONE, "%" PRIu32, v);
     }
 }
 
 /** Only a value's leading 16 bits matter, whether the rest are all clear or all set. */
 static void test_computed_logarithm(void)
 {
-    for (int cut = 2; cut <= 16; cut++) {
+    for (int cut = 2; cut <= 15; cut++) {
         for (uint32_t i = 0; i < VIF_LOG_MANTISSAS; i++) {
             const uint32_t v   = (VIF_LOG_MANTISSAS + i) << cut;
             const int expected = table_log(v);

@@ -45,7 +45,7 @@ typedef struct Image {
         for (int x = 0; x < (image).width; x++)
 
 /** Images live until free_images(). */
-static double *images[256];
+static double *images[512];
 static int nb_images;
 
 static Image new_image(int width, int height)
@@ -223,12 +223,13 @@ static void plain_vif(int64_t *sums, Image a, Image b, const QualitySetup *setup
         {
             const VifPixel pixel =
                 vif_pixel((uint32_t)AT(ma, x, y), (uint32_t)AT(mb, x, y), (uint32_t)AT(aa, x, y),
-                          (uint32_t)AT(bb, x, y), (uint32_t)AT(ab, x, y), limit);
+                          (uint32_t)AT(bb, x, y), (uint32_t)AT(ab, x, y));
 
-            sums[VIF_SUM_NUMERATOR]     += plain_log(pixel.received) - plain_log(pixel.noise);
-            sums[VIF_SUM_DENOMINATOR]   += plain_log(pixel.sent) - VIF_LOG_NOISE;
+            sums[VIF_SUM_NUMERATOR] +=
+                plain_log(vif_received(pixel, limit)) - plain_log(pixel.noise);
+            sums[VIF_SUM_DENOMINATOR]   += plain_log(vif_sent(pixel));
             sums[VIF_SUM_FLAT_VARIANCE] += pixel.flat_variance;
-            sums[VIF_SUM_FLAT_COUNT]    += pixel.flat_count;
+            sums[VIF_SUM_DETAILED]      += pixel.detailed;
         }
         if (scale < VIF_SCALES - 1) {
             a = vif_filter(a, scale + 1, 2, depth, 16);

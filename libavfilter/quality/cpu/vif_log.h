@@ -32,10 +32,9 @@
  */
 static av_always_inline int vif_computed_log(uint32_t v)
 {
-    const float pivot   = 1.41469181f;
-    const int pivot_log = 1025;
-    /* With a zero after its leading 16 bits, a value cannot round up into them. */
-    const uint32_t bits  = av_float2int((float)(int)(v >> 1 & ~(v >> 17)));
+    const float pivot    = 1.41469181f;
+    const int pivot_log  = 1025;
+    const uint32_t bits  = av_float2int(Q_LEADING_FLOAT(v));
     const float mantissa = av_int2float((bits & 0x7fff00) | 0x3f800000);
     const float ratio    = (float)(mantissa - pivot) / (float)(mantissa + pivot);
     const float square   = ratio * ratio;
@@ -44,7 +43,7 @@ static av_always_inline int vif_computed_log(uint32_t v)
     /* Adding 1.5 * 2^23 leaves the nearest integer in the low bits of the float. */
     const uint32_t rounded = av_float2int((float)(ratio * outer) + 12582912.0f) - 0x4b400000;
 
-    return (int)(rounded + ((bits >> 23) - 126) * VIF_LOG_ONE + pivot_log);
+    return (int)(rounded + ((bits >> 23) - (127 + 18)) * VIF_LOG_ONE + pivot_log);
 }
 
 #endif /* AVFILTER_QUALITY_CPU_VIF_LOG_H */

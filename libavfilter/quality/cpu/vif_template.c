@@ -66,7 +66,7 @@ typedef struct VifScratch {
     VifRow vertical[2][VIF_NB_TERMS];
     /** Of x, y, xx, yy and xy: the even columns, then the odd ones. */
     uint32_t means[5][VIF_TILE_WIDTH];
-    uint32_t sent[VIF_TILE_WIDTH], received[VIF_TILE_WIDTH], noise[VIF_TILE_WIDTH];
+    uint32_t variance[VIF_TILE_WIDTH], signal[VIF_TILE_WIDTH], noise[VIF_TILE_WIDTH];
     uint32_t flat_variance[VIF_TILE_WIDTH];
 } VifScratch;
 
@@ -289,58 +289,78 @@ static av_always_inline void vif_reduce(VifScratch *s, const CpuPass *pass, CpuT
     }
 }
 
-/** Zeroed means are those of a flat pixel, which adds only to the count. */
-static void vif_clear_means(VifScratch *s, int begin, int end, int64_t *sums)
+static void vif_clear_means(VifScratch *s, int begin, int end)
 {
     for (int term = 0; begin < end && term < 5; term++)
         memset(&s->means[term][begin], 0, (end - begin) * sizeof(**s->means));
-    sums[VIF_SUM_FLAT_COUNT] -= end - begin;
 }
 
-static av_noinline void vif_score_row(VifScratch *s, VifGainLimit limit, int width, int64_t *sums)
+static av_always_inline VifPixel vif_stored_pixel(const VifScratch *s, int i)
+{
+    return (VifPixel){ .variance = s->variance[i], .signal = s->signal[i], .noise = s->noise[i] };
+}
+
+static av_always_inline int vif_sum_received(const VifScratch *s, VifGainLimit limit, int count)
+{
+    int sum = 0;
+
+    INTERLEAVE(2)
+    for (int i = 0; i < count; i++)
+        sum += vif_computed_log(vif_received(vif_stored_pixel(s, i), limit));
+    return sum;
+}
+
+/** In one loop, the chains of dependent steps would be too long to overlap. */
+static av_noinline void vif_score_row(VifScratch *s, const VifArgs *args, int width, int64_t *sums)
 {
     const int half     = whole_vectors((width + 1) / 2);
-    uint32_t flat_high = 0, flat_low = 0, flat_count = 0;
-    int numerator = 0, denominator = 0;
+    uint32_t flat_high = 0, flat_low = 0, detailed = 0;
+    int noise = 0, sent = 0;
 
-    vif_clear_means(s, (width + 1) / 2, half, sums);
-    vif_clear_means(s, half + width / 2, 2 * half, sums);
+    vif_clear_means(s, (width + 1) / 2, half);
+    vif_clear_means(s, half + width / 2, 2 * half);
 
     INTERLEAVE(2)
     for (int i = 0; i < 2 * half; i++) {
         const VifPixel pixel = vif_pixel(s->means[0][i], s->means[1][i], s->means[2][i],
-                                         s->means[3][i], s->means[4][i], limit);
+                                         s->means[3][i], s->means[4][i]);
 
-        s->sent[i]           = pixel.sent;
-        s->received[i]       = pixel.received;
+        s->variance[i]       = pixel.variance;
+        s->signal[i]         = pixel.signal;
         s->noise[i]          = pixel.noise;
         s->flat_variance[i]  = pixel.flat_variance;
-        flat_count          += pixel.flat_count;
+        detailed            += pixel.detailed;
     }
-    /* In one loop with the above, the chains of dependent steps would be too long to overlap. */
     INTERLEAVE(2)
     for (int i = 0; i < 2 * half; i++) {
-        numerator   += vif_computed_log(s->received[i]) - vif_computed_log(s->noise[i]);
-        denominator += vif_computed_log(s->sent[i]) - VIF_LOG_NOISE;
-        flat_high   += s->flat_variance[i] >> 16;
-        flat_low    += s->flat_variance[i] & 0xffff;
+        noise     += vif_computed_log(s->noise[i]);
+        sent      += vif_computed_log(vif_sent(vif_stored_pixel(s, i)));
+        flat_high += s->flat_variance[i] >> 16;
+        flat_low  += s->flat_variance[i] & 0xffff;
     }
 
-    sums[VIF_SUM_NUMERATOR]     += numerator;
-    sums[VIF_SUM_DENOMINATOR]   += denominator;
-    sums[VIF_SUM_FLAT_VARIANCE] += ((int64_t)flat_high << 16) + flat_low;
-    sums[VIF_SUM_FLAT_COUNT]    += flat_count;
+    for (int k = 0; k < args->nb_limits; k++, sums += VIF_NB_RESULTS) {
+        const VifGainLimit limit = args->limits[k];
+        /* The usual limits are whole, and need no wide products. */
+        const VifGainLimit whole = { .whole = limit.whole, .max_variance = limit.max_variance };
+        const int received       = limit.fraction ? vif_sum_received(s, limit, 2 * half)
+                                                  : vif_sum_received(s, whole, 2 * half);
+
+        sums[VIF_SUM_NUMERATOR]     += received - noise;
+        sums[VIF_SUM_DENOMINATOR]   += sent;
+        sums[VIF_SUM_FLAT_VARIANCE] += ((int64_t)flat_high << 16) + flat_low;
+        sums[VIF_SUM_DETAILED]      += detailed;
+    }
 }
 
 /** deep is 0 only for 8-bit samples, whose products have no upper half. */
 static av_always_inline void vif_scale_tile(const CpuPass *pass, CpuTile tile, VifScratch *s,
                                             int64_t *sums, int scale, int deep)
 {
-    const VifArgs *args      = pass->args;
-    const int depth          = scale ? 16 : deep ? args->depth : 8;
-    const int count          = tile.width + 4 * VIF_MARGIN(scale);
-    const int end            = tile.y + tile.height;
-    const VifGainLimit limit = args->limit;
+    const VifArgs *args = pass->args;
+    const int depth     = scale ? 16 : deep ? args->depth : 8;
+    const int count     = tile.width + 4 * VIF_MARGIN(scale);
+    const int end       = tile.y + tile.height;
 
     /* y is the first row of the pair in the middle of the window. */
     for (int n = 0, y = tile.y - 4 * VIF_MARGIN(scale); y < end; n++, y += 2) {
@@ -359,7 +379,7 @@ static av_always_inline void vif_scale_tile(const CpuPass *pass, CpuTile tile, V
         vif_vertical_products(s, window, count, scale, depth, deep);
         for (int row = 0; row < FFMIN(end - y, 2); row++) {
             vif_horizontal(s, row, whole_vectors((tile.width + 1) / 2), scale);
-            vif_score_row(s, limit, tile.width, sums);
+            vif_score_row(s, args, tile.width, sums);
         }
     }
 }

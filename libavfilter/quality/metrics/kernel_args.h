@@ -38,7 +38,7 @@
 #define QUALITY_STRIP_WIDTH(threads) ((threads) - 2 * QUALITY_STEP)
 
 /** The most sums that a whole group adds to with add_to_sum(). */
-#define QUALITY_PASS_SUMS 16
+#define QUALITY_PASS_SUMS 32
 /** The most buffers that a pass reads, and the most that it writes. */
 #define QUALITY_PASS_BUFFERS 2
 /** The bytes for a kernel's own arguments: half of the push constants that Vulkan guarantees. */

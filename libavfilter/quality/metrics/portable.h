@@ -76,6 +76,7 @@
 #else
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "libavutil/attributes.h"
@@ -95,6 +96,11 @@
 #define Q_ROUGH_FMA(a, b, c) ((a) * (b) + (c))
 
 #endif
+#endif
+
+#ifndef Q_LEADING_FLOAT
+/** A float with the leading 16 bits of a uint32_t below 2^31. A zero after them stops any carry. */
+#define Q_LEADING_FLOAT(v) Q_CAST(float, Q_CAST(int, (v) & ~((v) >> 16)))
 #endif
 
 /** v / 2^bits, rounded half up; bits is at least 1. */

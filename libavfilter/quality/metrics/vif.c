@@ -34,12 +34,12 @@ static uint16_t log_table[VIF_LOG_TABLE_SIZE];
 static av_cold void init_log_table(void)
 {
     for (int i = 0; i < VIF_LOG_MANTISSAS; i++) {
-        const int mantissa = VIF_LOG_MANTISSAS + i;
         /* The 1/1024 stands for libvmaf's rounding of the logarithm to float. */
-        const int value = (int)(VIF_LOG_ONE * log2(mantissa) + 0.5 + 1.0 / 1024);
+        const int value =
+            (int)(VIF_LOG_ONE * log2(1 + (double)i / VIF_LOG_MANTISSAS) + 0.5 + 1.0 / 1024);
 
         /* The least entry from which vif_log() reaches the value. */
-        log_table[i / 8] = FFMAX(log_table[i / 8], 8 * (value - VIF_LOG_TABLE_BASE) - mantissa);
+        log_table[i / 8] = FFMAX(log_table[i / 8], 16 * value - i);
     }
 }
 
@@ -69,7 +69,7 @@ static void vif_min_size(const QualitySetup *setup, const QualityFeature *featur
     *width = *height = 2 << (VIF_SCALES - 1);
 }
 
-static av_cold void plan_instance(QualityPlan *plan, const QualityFeature *feature)
+static av_cold void plan_scales(QualityPlan *plan, const QualityFeature *const *features, int count)
 {
     const QualitySetup *setup                    = &plan->setup;
     const enum QualityKernel kernels[VIF_SCALES] = {
@@ -78,13 +78,9 @@ static av_cold void plan_instance(QualityPlan *plan, const QualityFeature *featu
         QUALITY_KERNEL_vif_scale2,
         QUALITY_KERNEL_vif_scale3,
     };
-    const QualityBuffer results =
-        ff_quality_plan_results(plan, &feature, 1, VIF_SCALES * VIF_NB_SUMS);
-    VifArgs args = {
-        .limit = ff_quality_vif_gain_limit(feature->parameters[VIF_GAIN_LIMIT]),
-        .depth = setup->depth,
-    };
-    QualityPass pass = {
+    const QualityBuffer results = ff_quality_plan_results(plan, features, count, VIF_NB_RESULTS);
+    VifArgs args                = { .nb_limits = count, .depth = setup->depth };
+    QualityPass pass            = {
         .width    = setup->width[0],
         .height   = setup->height[0],
         .grouping = QUALITY_STRIPS,
@@ -92,10 +88,13 @@ static av_cold void plan_instance(QualityPlan *plan, const QualityFeature *featu
         QUALITY_ARGS(args),
     };
 
+    for (int i = 0; i < count; i++)
+        args.limits[i] = ff_quality_vif_gain_limit(features[i]->parameters[VIF_GAIN_LIMIT]);
     pass.table = ff_quality_plan_table(plan, ff_quality_vif_log_table(), sizeof(log_table));
     for (; args.scale < VIF_SCALES; args.scale++) {
         pass.kernel = kernels[args.scale];
-        pass.sums   = ff_quality_sums(results, args.scale * VIF_NB_SUMS, VIF_NB_SUMS);
+        pass.sums   = ff_quality_sums(results, args.scale * VIF_NB_SUMS,
+                                      (count - 1) * VIF_NB_RESULTS + VIF_NB_SUMS);
         if (args.scale < VIF_SCALES - 1)
             pass.targets[0] =
                 ff_quality_plan_planes(plan, pass.width / 2, pass.height / 2, sizeof(uint16_t));
@@ -106,8 +105,8 @@ static av_cold void plan_instance(QualityPlan *plan, const QualityFeature *featu
 
 static av_cold void vif_plan(QualityPlan *plan, const QualityFeature *const *features, int count)
 {
-    for (int i = 0; i < count; i++)
-        plan_instance(plan, features[i]);
+    for (int i = 0; i < count; i += VIF_MAX_LIMITS)
+        plan_scales(plan, features + i, FFMIN(count - i, VIF_MAX_LIMITS));
 }
 
 static void vif_score(const QualitySetup *setup, const QualityFeature *feature, const int64_t *sums,
@@ -116,12 +115,13 @@ static void vif_score(const QualitySetup *setup, const QualityFeature *feature, 
     double numerators = 0, denominators = 0;
 
     for (int scale = 0; scale < VIF_SCALES; scale++, sums += VIF_NB_SUMS) {
-        const double flat      = (double)sums[VIF_SUM_FLAT_COUNT];
+        const int pixels       = (setup->width[0] >> scale) * (setup->height[0] >> scale);
+        const double flat      = (double)(pixels - sums[VIF_SUM_DETAILED]);
         const double flat_loss = (double)sums[VIF_SUM_FLAT_VARIANCE] / 16384 / 65025;
         /* libvmaf rounds these two, and their quotient, to float. */
         const float numerator =
             (float)((double)sums[VIF_SUM_NUMERATOR] / VIF_LOG_ONE + (flat - flat_loss));
-        const float denominator = (float)((double)sums[VIF_SUM_DENOMINATOR] / VIF_LOG_ONE + flat);
+        const float denominator = (float)((double)sums[VIF_SUM_DENOMINATOR] / VIF_LOG_ONE + pixels);
 
         scores[1 + scale]  = (QualityScore){ .value = numerator / denominator };
         numerators        += numerator;

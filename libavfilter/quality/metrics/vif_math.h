@@ -32,23 +32,31 @@
 /** The noise variance, 2.0, in the unit of all variances: 2^-16 of a squared 8-bit level. */
 #define VIF_NOISE 131072
 
-/* The sums of one scale, which start at scale * VIF_NB_SUMS. */
+/*
+ * The sums of one scale, which start at scale * VIF_NB_SUMS. A pixel is flat if the reference
+ * varies less than the noise, and otherwise detailed. One whose means are all 0 adds to no sum.
+ */
 #define VIF_SUM_NUMERATOR     0
-#define VIF_SUM_DENOMINATOR   1
+#define VIF_SUM_DENOMINATOR   1 ///< without the 1 that every pixel adds
 #define VIF_SUM_FLAT_VARIANCE 2
-#define VIF_SUM_FLAT_COUNT    3
+#define VIF_SUM_DETAILED      3
 #define VIF_NB_SUMS           4
+#define VIF_NB_RESULTS        (VIF_SCALES * VIF_NB_SUMS)
+
+/**
+ * Only the numerator depends on the gain limit, so one set of passes serves this many limits.
+ * The sums of each lie VIF_NB_RESULTS after those of the one before.
+ */
+#define VIF_MAX_LIMITS 2
 
 /*
- * A logarithm is in units of 2^-11 and depends on the leading 16 bits of its
- * argument, the mantissa. It rises at most once in eight mantissas, so one entry
- * can serve all eight and the table fits any GPU's first cache.
+ * A logarithm is in units of 2^-11 and depends on the leading 16 bits of its argument. The bits
+ * of the argument as a float are nearly that, and a table corrects them. The logarithm rises at
+ * most once in eight mantissas, so one entry serves all eight and the table fits any GPU's cache.
  */
 #define VIF_LOG_ONE        2048
 #define VIF_LOG_MANTISSAS  32768
 #define VIF_LOG_TABLE_SIZE (VIF_LOG_MANTISSAS / 8)
-#define VIF_LOG_TABLE_BASE (12 * VIF_LOG_ONE)
-#define VIF_LOG_NOISE      (17 * VIF_LOG_ONE)
 
 /** Each scale's filter, from the centre outward; it sums to 2^16. */
 Q_TABLE uint32_t vif_taps[VIF_SCALES][9] = {
@@ -68,37 +76,35 @@ Q_STRUCT(VifGainLimit)
 
 Q_STRUCT(VifArgs)
 {
-    VifGainLimit limit;
+    VifGainLimit limits[VIF_MAX_LIMITS];
+    int nb_limits;
     int depth; ///< of the frames' samples
     int scale;
 };
 
 /**
- * A pixel adds log(received) - log(noise) to the numerator and
- * log(sent) - VIF_LOG_NOISE to the denominator. Terms that do not apply to
- * the pixel cancel.
+ * A pixel adds log(vif_received()) - log(noise) to the numerator and log(vif_sent()) to the
+ * denominator. Terms that do not apply to the pixel cancel.
  */
 Q_STRUCT(VifPixel)
 {
-    uint32_t sent;
-    uint32_t received;
+    uint32_t variance; ///< of the reference, at least VIF_NOISE
+    uint32_t signal;   ///< before the gain limit
     uint32_t noise;
     uint32_t flat_variance; ///< below 2^30 + 2^17
-    uint32_t flat_count;
+    uint32_t detailed;
 };
 
-/** The table index of a value of at least VIF_NOISE. */
 Q_FUNCTION int vif_log_index(uint32_t v)
 {
-    return Q_CAST(int, v >> (Q_LOG2(v) - 15) >> 3) - VIF_LOG_TABLE_SIZE;
+    return Q_CAST(int, Q_FLOAT_BITS(Q_LEADING_FLOAT(v)) >> 11) & (VIF_LOG_TABLE_SIZE - 1);
 }
 
-/** The logarithm of v, given the table entry at vif_log_index(v). */
-Q_FUNCTION int vif_log(uint32_t v, int entry)
+/** The logarithm of v / (2 * VIF_NOISE), given the table entry at vif_log_index(v). */
+Q_FUNCTION int vif_log(uint32_t v, uint32_t entry)
 {
-    const int cut = Q_LOG2(v) - 15;
-
-    return ((entry + Q_CAST(int, v >> cut)) >> 3) + cut * VIF_LOG_ONE + VIF_LOG_TABLE_BASE;
+    return Q_CAST(int, (Q_FLOAT_BITS(Q_LEADING_FLOAT(v)) + entry * 256u) >> 12) -
+           (127 + 18) * VIF_LOG_ONE;
 }
 
 Q_FUNCTION int vif_moment(uint32_t mean_of_product, uint32_t mean_a, uint32_t mean_b)
@@ -120,35 +126,47 @@ Q_FUNCTION int vif_explained_variance(int c, int a)
     const int estimate     = Q_CAST(int, Q_CAST(float, c) * Q_CAST(float, c) * reciprocal);
     const int64_t rest     = Q_CAST(int64_t, c) * c + Q_CAST(int64_t, estimate) * -a;
     /* Adding 1.5 * 2^11 leaves a multiple of 2^-12 in the low bits of the float. */
-    const float biased  = Q_CAST(float, Q_CAST(int, rest >> 12)) * reciprocal + 3072.0f;
+    const float biased  = Q_ROUGH_FMA(Q_CAST(float, Q_CAST(int, rest >> 12)), reciprocal, 3072.0f);
     const uint32_t step = Q_FLOAT_BITS(biased) - 0x45400000u;
-    const int last_rest = Q_CAST(int, Q_CAST(uint32_t, rest) - step * Q_CAST(uint32_t, a));
+    const uint32_t excess = step * Q_CAST(uint32_t, a) - Q_CAST(uint32_t, rest);
 
-    return estimate + Q_CAST(int, step) + (last_rest > 0 ? 1 : 0);
+    return estimate + Q_CAST(int, step + (excess >> 31));
 }
 
 /** Means are in units of 2^-24 of an 8-bit level; x is the reference and y the distorted picture. */
 Q_FUNCTION VifPixel vif_pixel(uint32_t mean_x, uint32_t mean_y, uint32_t mean_xx, uint32_t mean_yy,
-                              uint32_t mean_xy, VifGainLimit limit)
+                              uint32_t mean_xy)
 {
     const int raw_x      = vif_moment(mean_xx, mean_x, mean_x);
-    const int raw_y      = vif_moment(mean_yy, mean_y, mean_y);
-    const int covariance = vif_moment(mean_xy, mean_x, mean_y);
     const int variance_x = Q_MAX(raw_x, VIF_NOISE);
+    const int variance_y = Q_MAX(vif_moment(mean_yy, mean_y, mean_y), 0);
+    const int covariance = vif_moment(mean_xy, mean_x, mean_y);
     const int explained  = vif_explained_variance(covariance, variance_x);
-    const uint32_t bound = Q_MIN(Q_CAST(uint32_t, variance_x), limit.max_variance);
-    const uint32_t most =
-        bound * limit.whole + Q_CAST(uint32_t, (Q_CAST(uint64_t, bound) * limit.fraction) >> 32);
-    const uint32_t signal = Q_MIN(Q_CAST(uint32_t, explained - 1), most);
-    const int carries     = Q_MIN(Q_MIN(covariance, raw_y), raw_x - (VIF_NOISE - 1));
+    const bool detailed  = raw_x >= VIF_NOISE;
     VifPixel pixel;
 
-    pixel.sent          = Q_CAST(uint32_t, raw_x < VIF_NOISE ? VIF_NOISE : raw_x + VIF_NOISE);
-    pixel.noise         = Q_CAST(uint32_t, Q_MAX(raw_y - explained, 0) + VIF_NOISE);
-    pixel.received      = pixel.noise + (carries > 0 ? signal : 0u);
-    pixel.flat_variance = Q_CAST(uint32_t, raw_x < VIF_NOISE ? Q_MAX(raw_y, 0) : 0);
-    pixel.flat_count    = raw_x < VIF_NOISE ? 1u : 0u;
+    pixel.variance = Q_CAST(uint32_t, variance_x);
+    pixel.signal =
+        Q_CAST(uint32_t, detailed &&Q_MIN(covariance, variance_y) > 0 ? explained - 1 : 0);
+    pixel.noise         = Q_CAST(uint32_t, Q_MAX(variance_y - explained, 0) + VIF_NOISE);
+    pixel.flat_variance = Q_CAST(uint32_t, detailed ? 0 : variance_y);
+    pixel.detailed      = detailed ? 1u : 0u;
     return pixel;
+}
+
+Q_FUNCTION uint32_t vif_sent(VifPixel pixel)
+{
+    return pixel.variance + VIF_NOISE;
+}
+
+/** Below 2^31, like the others. */
+Q_FUNCTION uint32_t vif_received(VifPixel pixel, VifGainLimit limit)
+{
+    const uint32_t bound = Q_MIN(pixel.variance, limit.max_variance);
+    const uint32_t most =
+        bound * limit.whole + Q_CAST(uint32_t, (Q_CAST(uint64_t, bound) * limit.fraction) >> 32);
+
+    return pixel.noise + Q_MIN(pixel.signal, most);
 }
 
 #endif /* AVFILTER_QUALITY_METRICS_VIF_MATH_H */
