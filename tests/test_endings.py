@@ -164,6 +164,27 @@ def test_other_inputs_keep_their_errors_to_themselves():
     assert "Error during demuxing" in harness.ffmpeg(*harness.lavfi(failing), *NULL).stderr
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "passes"),
+    [
+        ("", "", False),
+        ("", "-t 0.4", True),
+        ("", "-t 1", False),
+        ("-t 0.4", "", True),
+        ("-t 1", "", False),
+        ("", "-frames:v 10", True),
+        ("", "-frames:v 11", False),
+        ("", "-shortest", True),
+        ("", f"{OUT} -map 1 -frames:v 1", False),
+    ],
+)
+def test_only_a_limit_that_is_reached_excuses_a_short_encode(before, after, passes):
+    short = clips.encode(reference(FRAMES), "-frames:v", 10)
+    done = run(harness.CPU, f"{before} -i {short} -i REF -lavfi {SCORE} {after} {OUT}")
+    assert len(done.scores) == 10
+    assert (done.result.returncode == 0) == passes, done.said
+
+
 def test_frames_past_the_limit_do_not_reach_the_gate():
     spoiled = f"{INPUTS} -lavfi [0]negate=enable=gte(n\\,7)[d];[d][1]{{q}} -frames:v {{}} {OUT}"
     minimum = statistics.mean(all_scores()[:7]) - 0.01
