@@ -65,6 +65,28 @@ Q_FUNCTION float quality_max(float a, float b)
 #define Q_ROUGH_DIV(a, b)    ((a) * quality_rough_reciprocal(b))
 #define Q_ROUGH_FMA(a, b, c) quality_fma(a, b, c)
 
+/* As assembly, since clang often turns these into whole 64-bit multiplications. */
+#define Q_WIDE_MAD(a, b, c)          quality_wide_mad(a, b, c)
+#define Q_UNSIGNED_WIDE_MAD(a, b, c) quality_unsigned_wide_mad(a, b, c)
+
+Q_FUNCTION int64_t quality_wide_mad(int a, int b, int64_t c)
+{
+    asm("{ .reg .b32 l, h; mov.b64 {l, h}, %0; mad.lo.cc.s32 l, %1, %2, l; madc.hi.s32 h, %1, %2, "
+        "h; mov.b64 %0, {l, h}; }"
+        : "+l"(c)
+        : "r"(a), "r"(b));
+    return c;
+}
+
+Q_FUNCTION uint64_t quality_unsigned_wide_mad(uint32_t a, uint32_t b, uint64_t c)
+{
+    asm("{ .reg .b32 l, h; mov.b64 {l, h}, %0; mad.lo.cc.u32 l, %1, %2, l; madc.hi.u32 h, %1, %2, "
+        "h; mov.b64 %0, {l, h}; }"
+        : "+l"(c)
+        : "r"(a), "r"(b));
+    return c;
+}
+
 Q_FUNCTION int quality_log2(uint32_t v)
 {
     int bit;

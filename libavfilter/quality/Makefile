@@ -53,6 +53,7 @@ libavfilter/quality/cpu/avx512.o: CFLAGS += -mstackrealign -mavx512bw -mavx512cd
                                             -mavx512vl -mavx512vnni
 
 TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_cpu quality_math quality_model quality_resample
+TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_adm
 TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_arrival quality_pairing quality_pool
 libavfilter/tests/quality_arrival$(EXESUF): libavfilter/tests/quality_rig.o $(FF_DEP_LIBS)
 

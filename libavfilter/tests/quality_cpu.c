@@ -205,6 +205,20 @@ static void add(QualityFeatureSet *set, QualityFeature feature)
     CHECK(ff_quality_features_add(NULL, set, &feature, QUALITY_ALL_OUTPUTS, 0));
 }
 
+/** Some instances share measures, and now and then they are too many for one transform. */
+static void add_adm(QualityFeatureSet *set)
+{
+    for (int count = below(12) ? 1 + below(2) : ADM_MAX_MEASURES; count > 0; count--) {
+        QualityFeature adm = ff_quality_feature(&ff_quality_adm);
+
+        adm.parameters[ADM_GAIN_LIMIT]    = below(2) ? 1 + 99 * below(2) : 1 + below(40) / 10.0;
+        adm.parameters[ADM_CSF_MODE]      = 2 * below(2);
+        adm.parameters[ADM_VIEW_DISTANCE] = below(4) ? 3 : 5;
+        adm.parameters[ADM_MIN_VALUE]     = count / 100.0;
+        CHECK(ff_quality_features_add(NULL, set, &adm, below(2) ? QUALITY_ALL_OUTPUTS : 1, 0));
+    }
+}
+
 /** Draws an instance of each feature that pictures with this shorter side allow. */
 static void add_features(QualityFeatureSet *set, int side)
 {
@@ -225,6 +239,8 @@ static void add_features(QualityFeatureSet *set, int side)
     }
     if (side >= 32)
         add(set, ff_quality_feature(&ff_quality_psnr_hvs));
+    if (side >= 33)
+        add_adm(set);
     if (side >= 176)
         add(set, ff_quality_feature(&ff_quality_ms_ssim));
 }

@@ -314,6 +314,8 @@ static void plain_ms_ssim(int64_t *sums, Image a, Image b, int depth)
     }
 }
 
+#include "quality_plain_adm.h"
+
 /** A plane of an input as it is scored, at the given depth. */
 static Image plain_image(const QualitySetup *setup, const QualityPicture *pictures, int input,
                          int plane, int depth)
@@ -365,6 +367,8 @@ static void plain_plane(int64_t *sums, const QualitySetup *setup, const QualityF
         sums[plane] = plain_psnr(a, b, area);
     if (type == &ff_quality_psnr_hvs)
         plain_psnr_hvs(&sums[(ptrdiff_t)plane * PSNR_HVS_NB_SUMS], a, b, area, plane);
+    if (!plane && type == &ff_quality_adm)
+        plain_adm(sums, a, b, setup->depth, feature);
     if (!plane && type == &ff_quality_frame_difference)
         sums[0] = plain_frame_difference(b, a, setup->depth);
     if (!plane && type == &ff_quality_vif)
@@ -380,7 +384,7 @@ static void plain_plane(int64_t *sums, const QualitySetup *setup, const QualityF
 }
 
 /** What a back end must return for the plan. The caller frees it. */
-static int64_t *plain_results(const QualityPlan *plan, const QualityPicture *pictures)
+static av_unused int64_t *plain_results(const QualityPlan *plan, const QualityPicture *pictures)
 {
     const QualitySetup *setup    = &plan->setup;
     const QualityFeatureSet *set = setup->request.features;

@@ -1,5 +1,5 @@
 # Test programs, which print only on failure. libavfilter/tests/quality_NAME is fate-quality-NAME.
-QUALITY_TESTS-$(CONFIG_QUALITY_FILTER) += cpu math model resample
+QUALITY_TESTS-$(CONFIG_QUALITY_FILTER) += adm cpu math model resample
 QUALITY_TESTS-$(CONFIG_QUALITY_FILTER) += arrival pairing pool
 
 QUALITY_TESTS-$(CONFIG_QUALITY_FILTER) += differential

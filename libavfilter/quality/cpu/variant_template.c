@@ -21,6 +21,7 @@
  * Defines the CpuVariant named CPU_VARIANT, for the instruction set that the compiler targets.
  */
 
+#include "adm_template.c"
 #include "motion_template.c"
 #include "psnr_hvs_template.c"
 #include "psnr_template.c"

@@ -24,6 +24,12 @@
  */
 
 // clang-format off
+QUALITY_KERNEL(adm, u8)
+QUALITY_KERNEL(adm, u16)
+QUALITY_KERNEL(adm, scale1)
+QUALITY_KERNEL(adm, scale2)
+QUALITY_KERNEL(adm, scale3)
+QUALITY_KERNEL(adm_total, rows)
 QUALITY_KERNEL(motion, u8)
 QUALITY_KERNEL(motion, u16)
 QUALITY_KERNEL(psnr, u8)

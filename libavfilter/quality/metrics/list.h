@@ -38,6 +38,7 @@
 /** X(name, help): all feature types, including those that only models use. */
 #define QUALITY_FEATURE_TYPES(X)                                                                   \
     QUALITY_METRICS(X)                                                                             \
+    X(adm, "detail loss and additive impairments")                                                 \
     X(motion, "change of the reference from frame to frame")
 
 /* X(key, name in logs, use of chroma, scale), as in QualityOutput. The first goes in the summary. */
@@ -67,5 +68,14 @@
     X(psnr_y, psnr_y, QUALITY_LUMA_ONLY, QUALITY_DECIBELS)                                         \
     X(psnr_cb, psnr_cb, QUALITY_CHROMA_ONLY, QUALITY_DECIBELS)                                     \
     X(psnr_cr, psnr_cr, QUALITY_CHROMA_ONLY, QUALITY_DECIBELS)
+
+#define QUALITY_KEYS_adm(X)                                                                        \
+    X(adm2, integer_adm2, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                             \
+    X(aim, integer_aim, QUALITY_LUMA_ONLY, QUALITY_LOWER_IS_BETTER)                                \
+    X(adm3, integer_adm3, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                             \
+    X(adm_scale0, integer_adm_scale0, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                 \
+    X(adm_scale1, integer_adm_scale1, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                 \
+    X(adm_scale2, integer_adm_scale2, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                 \
+    X(adm_scale3, integer_adm_scale3, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)
 
 #endif /* AVFILTER_QUALITY_METRICS_LIST_H */

@@ -103,6 +103,12 @@
 #define Q_LEADING_FLOAT(v) Q_CAST(float, Q_CAST(int, (v) & ~((v) >> 16)))
 #endif
 
+#ifndef Q_WIDE_MAD
+/** a * b + c, for 32-bit factors and a 64-bit sum. */
+#define Q_WIDE_MAD(a, b, c)          (Q_CAST(int64_t, a) * (b) + (c))
+#define Q_UNSIGNED_WIDE_MAD(a, b, c) (Q_CAST(uint64_t, a) * (b) + (c))
+#endif
+
 /** v / 2^bits, rounded half up; bits is at least 1. */
 #define Q_ROUND_SHIFT(v, bits) (((v) + (1 << ((bits) - 1))) >> (bits))
 

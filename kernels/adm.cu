@@ -1,0 +1,404 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+/**
+ * @file
+ * One scale of ADM, and the low-pass pictures for the next.
+ *
+ * A group transforms a tile of 16 rows of 64 positions, of which it scores all but a ring. First
+ * each thread filters one column of the input into shared memory. From then on it keeps a run
+ * of adjacent positions of one row in registers, and shares only their masking and their sums.
+ */
+
+#if defined(VARIANT_u8)
+#define SCALE       0
+#define SAMPLE_SIZE 1
+#elif defined(VARIANT_u16)
+#define SCALE       0
+#define SAMPLE_SIZE 2
+#elif defined(VARIANT_scale1)
+#define SCALE 1
+#elif defined(VARIANT_scale2)
+#define SCALE 2
+#else
+#define SCALE 3
+#endif
+
+#define GROUP_SIZE      QUALITY_GROUP
+#define RESIDENT_GROUPS 4
+#define ARGS            AdmArgs
+
+#include "libavfilter/quality/metrics/adm_math.h"
+
+#include "libavfilter/quality/kernels/device.h"
+
+#define ROWS       (ADM_GROUP_HEIGHT + 2)
+#define RUNS       (GROUP_SIZE / ROWS) ///< in a row
+#define RUN        8
+#define INPUT_ROWS (2 * ROWS + 2)
+#define INPUT_RUN  (2 * RUN + 2)
+#define PITCH      (GROUP_SIZE + SHARED_PADDING)
+
+#define ROW    (THREAD & (ROWS - 1))
+#define COLUMN (THREAD / ROWS * RUN)
+
+/* The filtered columns fill the shared memory. Later it holds these two. */
+#define MASKING      0
+#define PARTIAL_SUMS (ROWS * PITCH)
+
+SHARED uint32_t tile[2 * ROWS * PITCH + 2];
+
+#ifdef VARIANT_u8
+#define DEPTH 8
+#else
+#define DEPTH args.depth
+#endif
+
+/** A run of the detail bands of one picture, or of a part of it. */
+#define Bands(name) int name[ADM_BANDS][RUN]
+
+/** The place in the source of a column or row of the input. Unused ones may be any. */
+Q_FUNCTION int locate(int i, int size, int first, int count)
+{
+    return Q_MIN(Q_MAX(adm_mirror(i, size) - first, 0), count - 1);
+}
+
+Q_FUNCTION void load_pair(PASS_PARAMETER int x, int y, int i, Q_INOUT int ref[INPUT_ROWS],
+                          Q_INOUT int dist[INPUT_ROWS])
+{
+#if SCALE == 0
+    ref[i]  = Q_CAST(int, load_sample(REFERENCE, x, y));
+    dist[i] = Q_CAST(int, load_sample(DISTORTED, x, y));
+#elif SCALE == 1
+    const uint32_t pair = load_source(0, y * ADM_PITCH(args.source_width) + x);
+
+    ref[i]  = Q_CAST(int, pair) >> 16;
+    dist[i] = Q_CAST(int, pair << 16) >> 16;
+#else
+    ref[i]  = Q_CAST(int, load_source(0, (2 * y + REFERENCE) * ADM_PITCH(args.source_width) + x));
+    dist[i] = Q_CAST(int, load_source(0, (2 * y + DISTORTED) * ADM_PITCH(args.source_width) + x));
+#endif
+}
+
+/** Loads this thread's column of the input under the tile that starts at (left, top). */
+Q_FUNCTION void load_column(PASS_PARAMETER int left, int top, Q_INOUT int ref[INPUT_ROWS],
+                            Q_INOUT int dist[INPUT_ROWS])
+{
+    const int x =
+        locate(2 * left - 1 + THREAD, args.input_width, args.source_left, args.source_width);
+    const int y = 2 * top - 1;
+
+    if (y >= Q_MAX(args.source_top, 0) &&
+        y + INPUT_ROWS <= Q_MIN(args.source_top + args.source_height, args.input_height)) {
+        Q_UNROLL
+        for (int i = 0; i < INPUT_ROWS; i++)
+            load_pair(PASS x, y - args.source_top + i, i, ref, dist);
+    } else {
+        Q_UNROLL
+        for (int i = 0; i < INPUT_ROWS; i++)
+            load_pair(PASS x, locate(y + i, args.input_height, args.source_top, args.source_height),
+                      i, ref, dist);
+    }
+}
+
+/** The last position of a row takes in two stale words. Nothing uses it. */
+Q_FUNCTION void filter_across(int down, int across, Q_INOUT int band[RUN])
+{
+    int v[INPUT_RUN];
+
+    Q_UNROLL
+    for (int i = 0; i < INPUT_RUN; i++)
+        v[i] = Q_CAST(int, tile[(down * ROWS + ROW) * PITCH + 2 * COLUMN + i]);
+    Q_UNROLL
+    for (int i = 0; i < RUN; i++)
+        band[i] =
+            adm_filter_across(SCALE, across, v[2 * i], v[2 * i + 1], v[2 * i + 2], v[2 * i + 3]);
+}
+
+Q_FUNCTION void transform(PASS_PARAMETER const int v[INPUT_ROWS], Q_INOUT int low[RUN],
+                          Q_INOUT Bands(bands))
+{
+    Q_UNROLL
+    for (int wavelet = 0; wavelet < 2; wavelet++) {
+        Q_UNROLL
+        for (int i = 0; i < ROWS; i++)
+            tile[(wavelet * ROWS + i) * PITCH + THREAD] =
+                Q_CAST(uint32_t, adm_filter_down(SCALE, DEPTH, wavelet, v[2 * i], v[2 * i + 1],
+                                                 v[2 * i + 2], v[2 * i + 3]));
+    }
+    sync_group();
+    filter_across(ADM_LOW, ADM_LOW, low);
+    filter_across(ADM_LOW, ADM_HIGH, bands[ADM_VERTICAL]);
+    filter_across(ADM_HIGH, ADM_LOW, bands[ADM_HORIZONTAL]);
+    filter_across(ADM_HIGH, ADM_HIGH, bands[ADM_DIAGONAL]);
+    sync_group();
+}
+
+#if SCALE < ADM_SCALES - 1
+Q_FUNCTION void store_low_pass(PASS_PARAMETER const int ref[RUN], const int dist[RUN])
+{
+    const int x     = GROUP_X * ADM_GROUP_WIDTH + COLUMN;
+    const int y     = GROUP_Y * ADM_GROUP_HEIGHT + ROW;
+    const int pitch = ADM_PITCH(grid.width);
+
+    if (ROW >= ADM_GROUP_HEIGHT || y >= grid.height)
+        return;
+    Q_UNROLL
+    for (int i = 0; i < RUN; i++) {
+        if (COLUMN + i >= ADM_GROUP_WIDTH || x + i >= grid.width)
+            continue;
+#if SCALE == 0
+        store_target(0, y * pitch + x + i,
+                     Q_CAST(uint32_t, ref[i]) << 16 | Q_CAST(uint32_t, dist[i] & 0xffff));
+#else
+        store_target(0, (2 * y + REFERENCE) * pitch + x + i, Q_CAST(uint32_t, ref[i]));
+        store_target(0, (2 * y + DISTORTED) * pitch + x + i, Q_CAST(uint32_t, dist[i]));
+#endif
+    }
+}
+#endif
+
+/** The part of a tile, from its corner, that is scored, and where it lies. */
+Q_STRUCT(Region)
+{
+    int left, top; ///< of the tile
+    int first_column, end_column;
+    int first_row, end_row;
+    int width, height; ///< of the bands
+};
+
+Q_FUNCTION bool scores_column(Region region, int i)
+{
+    return Q_CAST(uint32_t, COLUMN + i - region.first_column) <
+           Q_CAST(uint32_t, region.end_column - region.first_column);
+}
+
+/** Adds the sums of all runs to those of their rows. A barrier must pass before the next call. */
+Q_FUNCTION void add_rows(PASS_PARAMETER Region region, int kind, const uint64_t sums[ADM_BANDS])
+{
+    const int band = THREAD / ROWS;
+
+    Q_UNROLL
+    for (int b = 0; b < ADM_BANDS; b++) {
+        tile[PARTIAL_SUMS + 2 * ((b * GROUP_SIZE) + THREAD)]     = Q_CAST(uint32_t, sums[b]);
+        tile[PARTIAL_SUMS + 2 * ((b * GROUP_SIZE) + THREAD) + 1] = Q_CAST(uint32_t, sums[b] >> 32);
+    }
+    sync_group();
+    if (band < ADM_BANDS && ROW >= region.first_row && ROW < region.end_row) {
+        const int scored_rows = region.height - 2 * args.margin_y;
+        uint64_t sum          = 0u;
+
+        Q_UNROLL
+        for (int run = 0; run < RUNS; run++) {
+            const int i = PARTIAL_SUMS + 2 * (band * GROUP_SIZE + run * ROWS + ROW);
+
+            sum += Q_CAST(uint64_t, tile[i + 1]) << 32 | tile[i];
+        }
+        atomic_add_to_sum((kind * ADM_BANDS + band) * scored_rows + region.top + ROW -
+                              args.margin_y,
+                          Q_CAST(int64_t, sum));
+    }
+}
+
+/** The sum of the rounded terms. Eight of them fit 64 bits before they are shifted. */
+Q_FUNCTION uint64_t add_cubes(const AdmCube cubes[RUN], int bits)
+{
+    const uint32_t kept = ~0u << bits, rounding = 1u << bits >> 1;
+    uint64_t sum = 0u;
+
+    Q_UNROLL
+    for (int i = 0; i < RUN; i++) {
+        const uint32_t low = (Q_CAST(uint32_t, sum) & kept) | rounding;
+
+        sum = Q_UNSIGNED_WIDE_MAD(cubes[i].square, cubes[i].size, sum >> 32 << 32 | low);
+    }
+    return sum >> bits;
+}
+
+Q_FUNCTION void add_reference(PASS_PARAMETER Region region, const Bands(ref))
+{
+    uint64_t sums[ADM_BANDS];
+
+    Q_UNROLL
+    for (int band = 0; band < ADM_BANDS; band++) {
+        AdmCube cubes[RUN];
+
+        Q_UNROLL
+        for (int i = 0; i < RUN; i++)
+            cubes[i] = adm_reference_cube(SCALE, scores_column(region, i) ? ref[band][i] : 0);
+        sums[band] = add_cubes(cubes, adm_reference_shift(SCALE, args.scored_width_bits));
+    }
+    add_rows(PASS region, 0, sums);
+}
+
+Q_FUNCTION int pick(const int run[RUN], int index)
+{
+    int v = 0;
+
+    Q_UNROLL
+    for (int i = 0; i < RUN; i++)
+        v |= i == index ? run[i] : 0;
+    return v;
+}
+
+/** Bit 2 i is set if position i of the run is aligned. */
+Q_FUNCTION int find_aligned(const Bands(ref), const Bands(dist))
+{
+    int verdicts = 0;
+
+    Q_UNROLL
+    for (int i = 0; i < RUN; i++)
+        verdicts |= adm_estimate_alignment(ref[0][i], ref[1][i], dist[0][i], dist[1][i]) << 2 * i;
+    /* About one position in 30000 */
+    while ((verdicts & ADM_UNDECIDED * 0x5555) != 0) {
+        const int i = Q_LOG2(Q_CAST(uint32_t, verdicts & ADM_UNDECIDED * 0x5555)) >> 1;
+
+        verdicts ^= (ADM_UNDECIDED | adm_exact_alignment(pick(ref[0], i), pick(ref[1], i),
+                                                         pick(dist[0], i), pick(dist[1], i)))
+                    << 2 * i;
+    }
+    return verdicts;
+}
+
+Q_FUNCTION AdmMeasure load_measure(PASS_PARAMETER int index)
+{
+    AdmMeasure measure;
+
+    measure.gain_whole      = Q_CAST(int, load_table(index * ADM_MEASURE_WORDS));
+    measure.gain_fraction   = Q_CAST(int, load_table(index * ADM_MEASURE_WORDS + 1));
+    measure.max_restored    = Q_CAST(int, load_table(index * ADM_MEASURE_WORDS + 2));
+    measure.weight          = Q_CAST(int, load_table(index * ADM_MEASURE_WORDS + 3));
+    measure.diagonal_weight = Q_CAST(int, load_table(index * ADM_MEASURE_WORDS + 4));
+    measure.scores_added    = Q_CAST(int, load_table(index * ADM_MEASURE_WORDS + 5));
+    return measure;
+}
+
+/** Adds the masking by all nine positions around each of the run's to its threshold. */
+Q_FUNCTION void add_neighbours(Region region, Q_INOUT uint32_t thresholds[RUN])
+{
+    /* Scale 0 always has a margin, so there the neighbours never lie outside the bands. */
+    const int y     = region.top + ROW;
+    const int above = Q_MAX(SCALE > 0 && y == 0 ? ROW + 1 : ROW - 1, 0);
+    const int below = Q_MIN(SCALE > 0 && y == region.height - 1 ? ROW : ROW + 1, ROWS - 1);
+    uint32_t columns[RUN + 2];
+
+    Q_UNROLL
+    for (int i = 0; i < RUN + 2; i++) {
+        const int column = MASKING + 3 + COLUMN + i;
+
+        columns[i] = tile[above * PITCH + column] + tile[ROW * PITCH + column] +
+                     tile[below * PITCH + column];
+    }
+    Q_UNROLL
+    for (int i = 0; i < RUN; i++) {
+        const int x = region.left + COLUMN + i;
+
+        thresholds[i] += (SCALE > 0 && x == 0 ? columns[i + 2] : columns[i]) + columns[i + 1] +
+                         (SCALE > 0 && x == region.width - 1 ? columns[i + 1] : columns[i + 2]);
+    }
+}
+
+Q_FUNCTION void add_measure(PASS_PARAMETER Region region, int index, const Bands(restored),
+                            const Bands(dist), int aligned)
+{
+    const AdmMeasure measure = load_measure(PASS index);
+    uint64_t sums[ADM_BANDS];
+    uint32_t thresholds[RUN];
+    Bands(contrast);
+
+    Q_UNROLL
+    for (int i = 0; i < RUN; i++) {
+        uint32_t centre = 0u, neighbour = 0u;
+
+        Q_UNROLL
+        for (int band = 0; band < ADM_BANDS; band++) {
+            const int added =
+                adm_added(SCALE, restored[band][i], dist[band][i], aligned >> 2 * i & 1, measure);
+            const int signal         = adm_signal(added, dist[band][i], measure);
+            const AdmMasking masking = adm_masking(SCALE, band, dist[band][i] - signal, measure);
+
+            contrast[band][i]  = adm_contrast(SCALE, band, signal, measure);
+            centre            += masking.centre;
+            neighbour         += masking.neighbour;
+        }
+        tile[MASKING + ROW * PITCH + 4 + COLUMN + i] = neighbour;
+        thresholds[i]                                = centre - neighbour;
+    }
+    sync_group();
+    add_neighbours(region, thresholds);
+
+    Q_UNROLL
+    for (int band = 0; band < ADM_BANDS; band++) {
+        AdmCube cubes[RUN];
+
+        Q_UNROLL
+        for (int i = 0; i < RUN; i++)
+            cubes[i] = adm_visible_cube(SCALE, band, contrast[band][i],
+                                        scores_column(region, i) ? Q_CAST(int, thresholds[i])
+                                                                 : ADM_HIDES_ALL(SCALE));
+        sums[band] = add_cubes(cubes, adm_visible_shift(SCALE, band, args.width_bits));
+    }
+    add_rows(PASS region, 1 + index, sums);
+}
+
+Q_FUNCTION Region find_region(PASS_PARAMETER int left, int top)
+{
+    Region region;
+
+    region.left         = left;
+    region.top          = top;
+    region.width        = (args.input_width + 1) >> 1;
+    region.height       = (args.input_height + 1) >> 1;
+    region.first_column = Q_MAX(args.margin_x - left, 1);
+    region.first_row    = Q_MAX(args.margin_y - top, 1);
+    region.end_column   = Q_MIN(region.width - args.margin_x - left, 1 + ADM_GROUP_WIDTH);
+    region.end_row      = Q_MIN(region.height - args.margin_y - top, 1 + ADM_GROUP_HEIGHT);
+    return region;
+}
+
+KERNEL
+{
+    const Region region = find_region(PASS args.left + GROUP_X * ADM_GROUP_WIDTH,
+                                      args.top + GROUP_Y * ADM_GROUP_HEIGHT);
+    int ref_column[INPUT_ROWS], dist_column[INPUT_ROWS], ref_low[RUN], dist_low[RUN];
+    int aligned = 0;
+    Bands(ref);
+    Bands(dist);
+    Bands(restored);
+
+    load_column(PASS region.left, region.top, ref_column, dist_column);
+    transform(PASS ref_column, ref_low, ref);
+    transform(PASS dist_column, dist_low, dist);
+#if SCALE < ADM_SCALES - 1
+    store_low_pass(PASS ref_low, dist_low);
+#endif
+    if (region.first_column >= region.end_column || region.first_row >= region.end_row)
+        return;
+
+    add_reference(PASS region, ref);
+    if (args.enhances != 0)
+        aligned = find_aligned(ref, dist);
+    Q_UNROLL
+    for (int band = 0; band < ADM_BANDS; band++) {
+        Q_UNROLL
+        for (int i = 0; i < RUN; i++)
+            restored[band][i] = adm_restore(SCALE, ref[band][i], dist[band][i]);
+    }
+    for (int index = 0; index < args.nb_measures; index++)
+        add_measure(PASS region, index, restored, dist, aligned);
+}
