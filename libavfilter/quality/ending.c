@@ -20,7 +20,6 @@
 #include <string.h>
 
 #include "libavutil/mathematics.h"
-#include "libavutil/mem.h"
 
 #include "quality.h"
 #include "report/summary.h"
@@ -95,7 +94,7 @@ void ff_quality_run_stop(AVFilterContext *ctx)
 {
     QualityContext *s = ctx->priv;
 
-    ff_quality_ring_uninit(&s->ring);
+    ff_quality_pipeline_uninit(&s->pipeline);
     ff_quality_feed_uninit(&s->feed);
     s->run.stopped = 1;
 }
@@ -211,7 +210,6 @@ av_cold void ff_quality_uninit(AVFilterContext *ctx)
     ff_quality_run_stop(ctx);
     ff_quality_report_uninit(&s->report);
     ff_quality_gate_uninit(&s->options.gate);
-    av_freep(&s->scores);
     ff_quality_features_uninit(&s->features);
     av_fifo_freep2(&s->run.waiting);
 }

@@ -22,8 +22,6 @@
  * the output.
  */
 
-#include "libavutil/mem.h"
-
 #include "libavfilter/avfilter_internal.h"
 
 #include "convert.h"
@@ -38,14 +36,10 @@ av_cold int ff_quality_init(AVFilterContext *ctx, const QualityBackend *backend)
     int ret           = ff_quality_run_init(&s->run);
 
     s->backend = backend;
-    if (ret >= 0)
-        ret = ff_quality_options_check(ctx);
-    ff_quality_ring_init(&s->ring, ctx, backend,
-                         &(QualityRequest){ &s->features, s->options.scaler });
-    if (ret < 0)
+    if (ret < 0 || (ret = ff_quality_options_check(ctx)) < 0)
         return ret;
-    s->scores = av_calloc(s->features.nb_keys, sizeof(*s->scores));
-    return s->scores ? 0 : AVERROR(ENOMEM);
+    return ff_quality_pipeline_init(&s->pipeline, ctx, backend,
+                                    &(QualityRequest){ &s->features, s->options.scaler });
 }
 
 /**
@@ -53,43 +47,53 @@ av_cold int ff_quality_init(AVFilterContext *ctx, const QualityBackend *backend)
  *
  * @return 1 if there is nothing to do but wait for the oldest job, 0 if an input must deliver
  */
-static int fill_ring(AVFilterContext *ctx)
+static int fill_pipeline(AVFilterContext *ctx)
 {
     QualityContext *s = ctx->priv;
 
-    while (!ff_quality_ring_is_full(&s->ring)) {
+    while (!ff_quality_pipeline_is_full(&s->pipeline)) {
         int ret = ff_quality_feed_next(&s->feed);
 
-        if (ret == AVERROR(EAGAIN))
-            return ff_quality_pairing_is_counting(&s->feed.pairing);
+        /* After the last distorted frame, the rest of the reference is only counted. */
+        if (ret == AVERROR_EOF ||
+            (ret == AVERROR(EAGAIN) && ff_quality_pairing_is_counting(&s->feed.pairing))) {
+            ff_quality_pipeline_flush(&s->pipeline);
+            break;
+        }
         if (ret < 0)
-            return ret == AVERROR_EOF ? 1 : ret;
-
-        ret = ff_quality_ring_submit(&s->ring, &s->feed.job);
-        if (ret < 0)
-            return ret == AVERROR(EAGAIN) ? 1 : ret;
-        if (ret && (ret = ff_quality_report_setup(&s->report, &s->ring.plan.setup)) < 0)
+            return ret == AVERROR(EAGAIN) ? 0 : ret;
+        if ((ret = ff_quality_pipeline_submit(&s->pipeline, &s->feed.job)) < 0)
             return ret;
     }
     return 1;
 }
 
+static int report_job(QualityContext *s, QualityJob *job, QualityEntry *entry)
+{
+    QualityPipeline *pipeline = &s->pipeline;
+    const int scored          = !!job->frames[QUALITY_REFERENCE];
+    int ret;
+
+    if (scored && pipeline->new_plan) {
+        pipeline->new_plan = 0;
+        if ((ret = ff_quality_report_setup(&s->report, &pipeline->ring.plan.setup)) < 0)
+            return ret;
+    }
+    return ff_quality_report_frame(&s->report, &job->pair, scored ? pipeline->scores : NULL,
+                                   &job->frames[QUALITY_DISTORTED]->metadata, entry);
+}
+
 /** Passes on the oldest frame. Only one, so that the next filter can say that it has had enough. */
 static int output_frame(AVFilterContext *ctx, int wait)
 {
-    QualityContext *s      = ctx->priv;
-    const int64_t *results = NULL;
+    QualityContext *s = ctx->priv;
     QualityEntry entry;
     QualityJob job;
-    int ret = ff_quality_ring_collect(&s->ring, wait, &job, &results);
+    int ret = ff_quality_pipeline_collect(&s->pipeline, wait, &job);
 
     if (ret < 0)
         return ret;
-    if (job.frames[QUALITY_REFERENCE])
-        ff_quality_plan_score(&s->ring.plan, results, s->scores);
-    if ((ret = ff_quality_report_frame(&s->report, &job.pair,
-                                       job.frames[QUALITY_REFERENCE] ? s->scores : NULL,
-                                       &job.frames[QUALITY_DISTORTED]->metadata, &entry)) < 0 ||
+    if ((ret = report_job(s, &job, &entry)) < 0 ||
         (ret = ff_quality_restore(&job.frames[QUALITY_DISTORTED])) < 0 ||
         (ret = ff_quality_run_add(ctx, job.frames[QUALITY_DISTORTED], &entry)) < 0) {
         ff_quality_job_free(&job);
@@ -192,7 +196,7 @@ static int step(AVFilterContext *ctx)
     if (ff_outlink_get_status(outlink))
         return close_links(ctx);
 
-    if ((ret = fill_ring(ctx)) < 0)
+    if ((ret = fill_pipeline(ctx)) < 0)
         return ret;
     if ((ret = output_frame(ctx, ret)) != AVERROR(EAGAIN))
         return ret;

@@ -60,6 +60,19 @@ static int start_jobs(QualityPipeline *pipeline)
     return 0;
 }
 
+/** The oldest jobs, so many, have all the frames that their motion will get. */
+static void release_jobs(QualityPipeline *pipeline, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (pipeline->waiting[i].nb_pairs == NOT_KNOWN)
+            pipeline->waiting[i].nb_pairs = pipeline->history.nb_frames;
+}
+
+void ff_quality_pipeline_flush(QualityPipeline *pipeline)
+{
+    release_jobs(pipeline, pipeline->nb_waiting);
+}
+
 /*
  * The next frame's difference is submitted before a pair, not after it. That also matters to
  * Vulkan, which runs the work on one frame in order: the pairs need not wait for each other.
@@ -67,25 +80,23 @@ static int start_jobs(QualityPipeline *pipeline)
 int ff_quality_pipeline_submit(QualityPipeline *pipeline, QualityJob *job)
 {
     QualityHistory *history = &pipeline->history;
-    /* A frame without a pair may be the first of any number, so nothing waits beyond it. */
-    const int paired = job && job->frames[QUALITY_REFERENCE];
+    QualityJob *added       = &pipeline->waiting[pipeline->nb_waiting++];
+    int ret;
 
-    if (job) {
-        QualityJob *added = &pipeline->waiting[pipeline->nb_waiting++];
-        int ret;
+    ff_quality_job_move(added, job);
+    added->number   = history->nb_frames;
+    added->nb_pairs = NOT_KNOWN;
 
-        ff_quality_job_move(added, job);
-        added->number   = history->nb_frames;
-        added->nb_pairs = NOT_KNOWN;
-        if (paired && (ret = ff_quality_history_add(history, added->frames[QUALITY_REFERENCE])) < 0)
+    if (added->frames[QUALITY_REFERENCE]) {
+        if ((ret = ff_quality_history_add(history, added->frames[QUALITY_REFERENCE])) < 0)
             return ret;
         if (added->unscored)
             av_frame_free(&added->frames[QUALITY_REFERENCE]);
+        release_jobs(pipeline, pipeline->nb_waiting - history->lag);
+    } else {
+        /* A frame without a pair may be the first of any number, so nothing waits beyond it. */
+        ff_quality_pipeline_flush(pipeline);
     }
-
-    for (int i = 0; i < pipeline->nb_waiting - (paired ? history->lag : 0); i++)
-        if (pipeline->waiting[i].nb_pairs == NOT_KNOWN)
-            pipeline->waiting[i].nb_pairs = history->nb_frames;
     return start_jobs(pipeline);
 }
 

@@ -49,13 +49,11 @@ int ff_quality_pipeline_init(QualityPipeline *pipeline, AVFilterContext *ctx,
 /** Whether a job must be collected before the next is submitted. */
 int ff_quality_pipeline_is_full(const QualityPipeline *pipeline);
 
-static inline int ff_quality_pipeline_is_empty(const QualityPipeline *pipeline)
-{
-    return !pipeline->nb_waiting && !pipeline->ring.count;
-}
-
-/** Takes a job's frames, even if it fails. NULL says that no more jobs will come. */
+/** Takes a job's frames, even if it fails. */
 int ff_quality_pipeline_submit(QualityPipeline *pipeline, QualityJob *job);
+
+/** Lets the waiting jobs go on as the last of the clip. */
+void ff_quality_pipeline_flush(QualityPipeline *pipeline);
 
 /**
  * Hands back the oldest job. If it has been scored, it still has its reference frame, and

@@ -33,8 +33,8 @@
 #include "align/feed.h"
 #include "ending.h"
 #include "options.h"
+#include "pipeline.h"
 #include "report/report.h"
-#include "ring.h"
 
 typedef struct QualityContext {
     const AVClass *class;
@@ -43,8 +43,7 @@ typedef struct QualityContext {
     QualityFeatureSet features; ///< what the options expand to
 
     QualityFeed feed;
-    QualityRing ring;
-    QualityScore *scores; ///< of the latest pair, one for each key
+    QualityPipeline pipeline;
     QualityReport report;
     QualityRun run;
 } QualityContext;

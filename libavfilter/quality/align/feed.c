@@ -180,14 +180,15 @@ static int fill_job(QualityFeed *feed)
 
     FFSWAP(AVFrame *, job->frames[QUALITY_DISTORTED],
            *held(feed, QUALITY_DISTORTED, index[QUALITY_DISTORTED]));
-    if (index[QUALITY_REFERENCE] < 0 || feed->disabled[index[QUALITY_DISTORTED] % QUALITY_WINDOW] ||
-        (job->pair.counts.pairs - 1) % feed->options->n_subsample)
+    if (index[QUALITY_REFERENCE] < 0)
         return 0;
+    job->unscored = feed->disabled[index[QUALITY_DISTORTED] % QUALITY_WINDOW] ||
+                    (job->pair.counts.pairs - 1) % feed->options->n_subsample;
 
     reference = *held(feed, QUALITY_REFERENCE, index[QUALITY_REFERENCE]);
-    ret       = ff_quality_pair_check(feed->ctx, &feed->check, feed->options,
-                                      job->frames[QUALITY_DISTORTED], reference);
-    if (ret < 0)
+    if (!job->unscored &&
+        (ret = ff_quality_pair_check(feed->ctx, &feed->check, feed->options,
+                                     job->frames[QUALITY_DISTORTED], reference)) < 0)
         return ret;
     job->frames[QUALITY_REFERENCE] = av_frame_clone(reference);
     return job->frames[QUALITY_REFERENCE] ? 0 : AVERROR(ENOMEM);
