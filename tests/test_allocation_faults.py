@@ -13,7 +13,7 @@ def test_each_allocation_fails_cleanly(gpu_backend):
 
 def test_ffmpeg_fails_when_the_filter_cannot_allocate():
     """The frames fit under the limit, and the copy that is scaled and deepened does not."""
-    dist, ref = "color=s=64x64:d=0.2,format=gray16", "color=s=2048x1024:d=0.2,format=gray"
+    dist, ref = "color=s=128x64:d=0.2,format=gray16", "color=s=2048x1024:d=0.2,format=gray"
     limited = {"args": ["-max_alloc", 3_000_000], "check": False}
     assert harness.CPU.compare(ref, ref, "metrics=psnr", **limited).returncode == 0
     result = harness.CPU.compare(dist, ref, "metrics=psnr", **limited)

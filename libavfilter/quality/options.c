@@ -50,14 +50,14 @@ enum {
 #define VALUE(name, help, value, group) \
     { name, help, 0, AV_OPT_TYPE_CONST, { .i64 = (value) }, .flags = FLAGS, .unit = group }
 #define METRIC(name, help) VALUE(#name, help, 1 << QUALITY_METRIC_##name, "metrics"),
-#define TEXT(name, help, member, default_text) \
-    { name, help, OFFSET(text.member), AV_OPT_TYPE_STRING, { .str = (default_text) }, 0, 0, FLAGS }
+#define TEXT(name, help, member) \
+    { name, help, OFFSET(text.member), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS }
 /* quality-ladder learns the keys from this help. */
 #define NOTE_QUALITY_HIGHER_IS_BETTER ""
 #define NOTE_QUALITY_DECIBELS         " (dB)"
 #define NOTE_QUALITY_LOWER_IS_BETTER  " (but lower is better; see gate)"
 #define MINIMUM(key, log_name, chroma, scale) \
-    TEXT("min_" #key, "fail if the mean of " #key " is lower" NOTE_##scale, minimums.key, NULL),
+    TEXT("min_" #key, "fail if the mean of " #key " is lower" NOTE_##scale, minimums.key),
 #define MINIMUMS(name, help) QUALITY_KEYS_##name(MINIMUM)
 
 const AVOption ff_quality_options[] = {
@@ -73,21 +73,21 @@ const AVOption ff_quality_options[] = {
         VALUE("start", "nearest time since each input's start, refined by content where the rates differ", QUALITY_SYNC_START, "sync"),
         VALUE("pts",   "nearest absolute timestamp", QUALITY_SYNC_PTS,   "sync"),
         VALUE("index", "nth frame with nth frame",   QUALITY_SYNC_INDEX, "sync"),
-    TEXT("offset", "reference frames to skip first (negative: distorted frames)", offset, "0"),
+    TEXT("offset", "reference frames to skip first (negative: distorted frames)", offset),
     { "strict", "fail if either input lacks frames that the other has", OFFSET(strict), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
-    TEXT("n_subsample", "score every nth pair", n_subsample, "1"),
+    TEXT("n_subsample", "score every nth pair (default 1)", n_subsample),
     { "scaler", "brings the distorted input to the reference's size", OFFSET(scaler), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, QUALITY_SCALER_BILINEAR, FLAGS, .unit = "scaler" },
         VALUE("auto",     "bicubic, unless the sizes are so close that it may have been cropped", UNSET, "scaler"),
         VALUE("bicubic",  NULL,    QUALITY_SCALER_BICUBIC,  "scaler"),
         VALUE("lanczos",  "a = 5", QUALITY_SCALER_LANCZOS,  "scaler"),
         VALUE("bilinear", NULL,    QUALITY_SCALER_BILINEAR, "scaler"),
     { "ignore_tags", "compare code values although colours, rotation, aspect or interlacing conflict", OFFSET(ignore_tags), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
-    TEXT("vif_gain_limit", "most credit that VIF gives to enhancement, from 1 (none) to 100", vif_gain_limit, "100"),
-    TEXT("ssim_scale", "factor by which SSIM reduces the pictures, up to 10; 0 for automatic", ssim_scale, "0"),
+    TEXT("vif_gain_limit", "most credit that VIF gives to enhancement, from 1 (none) to 100 (default)", vif_gain_limit),
+    TEXT("ssim_scale", "factor by which SSIM reduces the pictures, up to 10; 0 (default) for automatic", ssim_scale),
 
-    TEXT("gate", "conditions that the run must meet, such as vif.mean>=0.9|vif.p1>=0.8", gate, NULL),
+    TEXT("gate", "conditions that the run must meet, such as vif.mean>=0.9|vif.p1>=0.8", gate),
     QUALITY_METRICS(MINIMUMS)
-    TEXT("min_psnr", "the same as min_psnr_y", minimums.psnr_y, NULL),
+    TEXT("min_psnr", "the same as min_psnr_y", minimums.psnr_y),
 
     { "shortest", "end the output with the shorter input", OFFSET(shortest), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
     { "eof_action", "what to do when an input ends", OFFSET(eof_action), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, EOF_PASS, FLAGS, .unit = "eof_action" },
@@ -128,7 +128,7 @@ static int log_format_of_path(const char *path)
     return QUALITY_LOG_JSON;
 }
 
-/** Leaves the value alone if the filter has no such option. */
+/** Leaves the value alone if the option is not set. */
 static av_cold int parse_number(AVFilterContext *ctx, const char *name, const char *text, int min,
                                 int max, int whole, double *value)
 {
@@ -143,9 +143,10 @@ static av_cold int parse_number(AVFilterContext *ctx, const char *name, const ch
 
 static av_cold int parse_numbers(AVFilterContext *ctx, QualityOptions *o)
 {
-    double offset = o->offset, n_subsample = o->n_subsample, ssim_scale = o->ssim_scale;
+    double offset = 0, n_subsample = FFMAX(o->n_subsample, 1), ssim_scale = 0;
     int ret;
 
+    o->vif_gain_limit = ff_quality_feature(&ff_quality_vif).parameters[VIF_GAIN_LIMIT];
     if ((ret = parse_number(ctx, "offset", o->text.offset, -INT_MAX, INT_MAX, 1, &offset)) < 0 ||
         (ret = parse_number(ctx, "n_subsample", o->text.n_subsample, 1, INT_MAX, 1, &n_subsample)) <
             0 ||

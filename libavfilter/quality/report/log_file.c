@@ -187,6 +187,7 @@ av_cold int ff_quality_log_file_claim(QualityLogFile *file, void *log_ctx, const
 
     /* Opening to append gives the file an identity, and leaves its content alone. */
     absent      = !to_stdout && stat(path, &status);
+    errno       = 0;
     file->claim = to_stdout ? stdout : avpriv_fopen_utf8(path, "a");
     if (!file->claim || (kind = identify(fileno(file->claim), &file->device, &file->inode)) < 0)
         return fail(file);
