@@ -52,8 +52,11 @@ typedef struct Quad {
     }                                                                                              \
     Q_FUNCTION void run_pass(const QualityCudaPass *pass)
 
-#define load_source(n, i)       load_u32(pass->sources[n] + (uint32_t)(i))
-#define store_target(n, i, v)   (*writable(pass->targets[n] + (uint32_t)(i)) = (v))
+#define load_source(n, i)     load_u32(pass->sources[n] + (uint32_t)(i))
+#define store_target(n, i, v) (*writable(pass->targets[n] + (uint32_t)(i)) = (v))
+#define load_source16(n, i)   load_u16((const uint16_t *)pass->sources[n] + (uint32_t)(i))
+#define store_target16(n, i, v)                                                                    \
+    (*writable((uint16_t *)pass->targets[n] + (uint32_t)(i)) = (uint16_t)(v))
 #define load_table(i)           load_u32(pass->table + (i))
 #define load_table16(i)         load_u16((const uint16_t *)pass->table + (uint32_t)(i))
 #define load_table_quad(i)      load_quad((const Quad *)(pass->table + (i)))

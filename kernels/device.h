@@ -32,12 +32,16 @@
  *                                 threads can read along eight such rows without bank conflicts
  * SHARED_IS_SCARCE                1 if using half as much of it is worth more barriers
  * sync_group()                    a barrier that also orders shared memory
+ * shared_add(word, uint32_t v)    changes a shared uint32_t atomically; so do shared_min() and
+ *                                 shared_or()
  * uint32_t load_sample(i, x, y)   a visible sample of image i, a literal: its value as
  *                                 QualityPlaneLayout defines it
  * load_block(i, x, y, int v[64])  the same for 8x8 samples, row by row
  * store_sample(x, y, uint32_t v)  a sample of the stored image
  * uint32_t load_source(n, i)      word i of source n, a literal
  * store_target(n, i, uint32_t v)  word i of target n, a literal
+ * uint32_t load_source16(n, i)    a 16-bit half of a word of a source; i counts halves
+ * store_target16(n, i, v)         the same for a target
  * uint32_t load_table(i)          word i of the table
  * uint32_t load_table16(i)        a 16-bit half of one; i counts halves, the low one first
  * Quad load_table_quad(i)         four words, the ints x, y, z and w; i is a multiple of 4

@@ -32,12 +32,18 @@
 #define THREAD                 ((int)threadIdx.x)
 #define GROUP_X                ((int)blockIdx.x)
 #define GROUP_Y                ((int)blockIdx.y)
+#define shared_add(word, v)    atomicAdd(&(word), v)
+#define shared_min(word, v)    atomicMin(&(word), v)
+#define shared_or(word, v)     atomicOr(&(word), v)
 #else
 #define ENTRY(threads, groups) extern "C" __attribute__((global, launch_bounds(threads, groups)))
 #define SHARED                 static __attribute__((shared, aligned(16)))
 #define THREAD                 __nvvm_read_ptx_sreg_tid_x()
 #define GROUP_X                __nvvm_read_ptx_sreg_ctaid_x()
 #define GROUP_Y                __nvvm_read_ptx_sreg_ctaid_y()
+#define shared_add(word, v)    __atomic_fetch_add(&(word), v, __ATOMIC_RELAXED)
+#define shared_min(word, v)    __atomic_fetch_min(&(word), v, __ATOMIC_RELAXED)
+#define shared_or(word, v)     __atomic_fetch_or(&(word), v, __ATOMIC_RELAXED)
 #endif
 
 #define sync_group()      __syncthreads()

@@ -34,6 +34,7 @@
 #define Q_FABS(v)       fabsf(v)
 #define Q_FLOAT_BITS(v) __float_as_uint(v)
 #define Q_BITS_FLOAT(v) __uint_as_float(v)
+#define Q_POPCOUNT(v)   __popc(v)
 #else
 typedef __UINT8_TYPE__ uint8_t;
 typedef __UINT16_TYPE__ uint16_t;
@@ -48,6 +49,7 @@ typedef __UINT64_TYPE__ uint64_t;
 #define Q_FABS(v)       __builtin_fabsf(v)
 #define Q_FLOAT_BITS(v) __builtin_bit_cast(uint32_t, v)
 #define Q_BITS_FLOAT(v) __builtin_bit_cast(float, v)
+#define Q_POPCOUNT(v)   __builtin_popcount(v)
 
 Q_FUNCTION int quality_max(int a, int b)
 {

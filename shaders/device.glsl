@@ -51,6 +51,19 @@ layout(binding = QUALITY_VK_BINDING_TARGET) restrict writeonly buffer Target
 }
 targets[QUALITY_PASS_BUFFERS];
 
+/* The same buffers as halves. A kernel takes each buffer in only one of the two ways. */
+layout(binding = QUALITY_VK_BINDING_SOURCE) restrict readonly buffer SourceHalves
+{
+    uint16_t at[];
+}
+source_halves[QUALITY_PASS_BUFFERS];
+
+layout(binding = QUALITY_VK_BINDING_TARGET) restrict writeonly buffer TargetHalves
+{
+    uint16_t at[];
+}
+target_halves[QUALITY_PASS_BUFFERS];
+
 /* By address, since a driver may check every read of a bound buffer against its size. */
 layout(buffer_reference, buffer_reference_align = 16) restrict readonly buffer TableWords
 {
@@ -83,15 +96,20 @@ layout(binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums
 #define SHARED         shared
 #define SHARED_PADDING 1
 #define sync_group()   barrier()
+#define shared_add     atomicAdd
+#define shared_min     atomicMin
+#define shared_or      atomicOr
 
 /* NVIDIA's driver gives all the groups on a multiprocessor about as much as one may have. */
 #define SHARED_IS_SCARCE 1
 
-#define load_source(n, i)     sources[n].at[i]
-#define store_target(n, i, v) (targets[n].at[i] = (v))
-#define load_table(i)         TableWords(pushed.table).at[i]
-#define load_table_quad(i)    TableQuads(pushed.table).at[(i) >> 2]
-#define load_table16(i)       uint(TableHalves(pushed.table).at[i])
+#define load_source(n, i)       sources[n].at[i]
+#define store_target(n, i, v)   (targets[n].at[i] = (v))
+#define load_source16(n, i)     uint(source_halves[n].at[i])
+#define store_target16(n, i, v) (target_halves[n].at[i] = uint16_t(v))
+#define load_table(i)           TableWords(pushed.table).at[i]
+#define load_table_quad(i)      TableQuads(pushed.table).at[(i) >> 2]
+#define load_table16(i)         uint(TableHalves(pushed.table).at[i])
 
 #ifdef SAMPLE_SIZE
 /* A view's swizzle brings the wanted component of interleaved chroma to r. */

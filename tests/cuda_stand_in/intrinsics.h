@@ -43,6 +43,10 @@
 #define add_from_one_thread(sum, v) (*writable(sum) += (v))
 #define add_from_all_threads        add_from_one_thread
 
+#define shared_add(word, v) ((word) += (v))
+#define shared_min(word, v) ((word) = Q_MIN(word, v))
+#define shared_or(word, v)  ((word) |= (v))
+
 extern int running_thread, running_group_x, running_group_y;
 
 void sync_group(void);

@@ -207,6 +207,8 @@ av_cold int ff_quality_features_add(void *log_ctx, QualityFeatureSet *set,
         return ret;
     if ((index = find_or_add(set, feature)) < 0)
         return index;
+    set->features[index]->min_scaled_depth =
+        FFMAX(set->features[index]->min_scaled_depth, feature->min_scaled_depth);
     for (int i = 0; type->outputs[i].name; i++)
         if (outputs & 1u << i && (ret = add_output(set, set->features[index], i, on_frames)) < 0)
             return ret;

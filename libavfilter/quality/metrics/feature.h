@@ -114,6 +114,8 @@ typedef struct QualityFeatureType {
 struct QualityFeature {
     const QualityFeatureType *type;
     double parameters[QUALITY_MAX_PARAMETERS];
+    /** The least depth into which an input is scaled for it. Equal instances take the largest. */
+    int min_scaled_depth;
 
     /* Filled in by the set. */
     int index;

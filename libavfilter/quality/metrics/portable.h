@@ -49,6 +49,7 @@
 #define Q_FLOAT_BITS(v)      floatBitsToUint(v)
 #define Q_BITS_FLOAT(v)      uintBitsToFloat(v)
 #define Q_LOG2(v)            findMSB(v)
+#define Q_POPCOUNT(v)        bitCount(v)
 #define Q_ROUGH_DIV(a, b)    ((a) / (b))
 #define Q_ROUGH_FMA(a, b, c) fma(a, b, c)
 
@@ -91,6 +92,7 @@
 #define Q_FLOAT_BITS(v)      av_float2int(v)
 #define Q_BITS_FLOAT(v)      av_int2float(v)
 #define Q_LOG2(v)            av_log2(v)
+#define Q_POPCOUNT(v)        av_popcount(v)
 /* Rough results may be a few units in the last place off, differently on each device. */
 #define Q_ROUGH_DIV(a, b)    ((a) / (b))
 #define Q_ROUGH_FMA(a, b, c) ((a) * (b) + (c))

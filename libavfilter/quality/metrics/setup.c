@@ -69,6 +69,20 @@ int ff_quality_setup_init(void *log_ctx, QualitySetup *setup, const QualityReque
     return ret;
 }
 
+int ff_quality_is_scaled(const QualitySetup *setup, enum QualityInput input)
+{
+    const QualityPlaneLayout *luma = &setup->inputs[input].planes[0];
+
+    return luma->width != setup->width[0] || luma->height != setup->height[0];
+}
+
+int ff_quality_feature_depth(const QualitySetup *setup, const QualityFeature *feature)
+{
+    const int is_scaled = ff_quality_is_scaled(setup, QUALITY_DISTORTED);
+
+    return FFMAX(setup->depth, is_scaled ? feature->min_scaled_depth : 0);
+}
+
 void ff_quality_size_for_planes(const QualitySetup *setup, int side, int *width, int *height)
 {
     const QualityLayout *reference = &setup->inputs[QUALITY_REFERENCE];

@@ -50,6 +50,12 @@ typedef struct QualitySetup {
 int ff_quality_setup_init(void *log_ctx, QualitySetup *setup, const QualityRequest *request,
                           const QualityLayout inputs[QUALITY_NB_INPUTS]);
 
+/** Whether an input's luma has another size than that which is scored. */
+int ff_quality_is_scaled(const QualitySetup *setup, enum QualityInput input);
+
+/** The depth at which a feature sees both inputs: the scored one, or its min_scaled_depth. */
+int ff_quality_feature_depth(const QualitySetup *setup, const QualityFeature *feature);
+
 /** The least luma size at which every scored plane has sides of the given length. */
 void ff_quality_size_for_planes(const QualitySetup *setup, int side, int *width, int *height);
 
