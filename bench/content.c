@@ -16,7 +16,9 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "libavutil/common.h"
 #include "libavutil/lfg.h"
@@ -46,6 +48,23 @@ static void make_noise(Tile *tile)
     }
 }
 
+/* Curved dark bands, a few pixels wide, everywhere: the most work for CAMBI. */
+static void make_bands(Tile *tile)
+{
+    const size_t size = picture_size(tile);
+
+    make_noise(tile);
+    for (int y = 0; y < tile->height; y++) {
+        for (int x = 0; x < tile->width; x++) {
+            const double across = x - tile->width / 2.0, down = y - tile->height / 2.0;
+            uint8_t *sample = &tile->samples[(ptrdiff_t)y * tile->width + x];
+
+            sample[0] = 24 + (int)(hypot(across, 1.3 * down) / 16) % 100;
+            sample[size] = sample[0] + sample[size] % 3;
+        }
+    }
+}
+
 int tile_load(Tile *tile, const char *path, int width, int height)
 {
     FILE *file;
@@ -57,6 +76,11 @@ int tile_load(Tile *tile, const char *path, int width, int height)
         return AVERROR(ENOMEM);
     if (!*path) {
         make_noise(tile);
+        return 0;
+    }
+
+    if (!strcmp(path, "bands")) {
+        make_bands(tile);
         return 0;
     }
 

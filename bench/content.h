@@ -18,7 +18,7 @@
 
 /**
  * @file
- * The pictures that the benchmark scores: a tile of noise or of a real clip, repeated.
+ * The pictures that the benchmark scores: a tile of noise, of bands or of a real clip, repeated.
  */
 
 #ifndef BENCH_CONTENT_H
@@ -32,7 +32,7 @@ typedef struct Tile {
     int width, height;
 } Tile;
 
-/** Reads a tile from a raw file, or makes seeded noise if path is empty. Free the samples. */
+/** Reads a tile from a raw file; an empty path makes noise, and "bands" bands. Free the samples. */
 int tile_load(Tile *tile, const char *path, int width, int height);
 
 /** Fills a frame with one input's view of a scene that is scene_width by scene_height. */

@@ -96,7 +96,7 @@ static const AVOption case_options[] = {
     FORMAT("format", "software format", pictures.format[1], NV12),
     FORMAT("dist_format", "the distorted input's, if another", pictures.format[0], NONE),
     NUMBER("crop", "hidden columns at the left and rows at the top", pictures.crop, 0, 0, 1024),
-    OPTION("clip", "raw yuv420p: a distorted frame, then its reference; else noise", clip, STRING,
+    OPTION("clip", "raw yuv420p: a distorted frame, then its reference; or bands; else noise", clip, STRING,
            { .str = "" }, 0, 0),
     SIZE("clip_size", "size of the clip's frames", pictures.clip_size, "960x540"),
     NUMBER("resident_mib", "memory to fill with frames", pictures.resident_mib, 192, 0, 65536),
