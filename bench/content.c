@@ -59,7 +59,7 @@ static void make_bands(Tile *tile)
             const double across = x - tile->width / 2.0, down = y - tile->height / 2.0;
             uint8_t *sample = &tile->samples[(ptrdiff_t)y * tile->width + x];
 
-            sample[0] = 24 + (int)(hypot(across, 1.3 * down) / 16) % 100;
+            sample[0]    = 24 + (int)(hypot(across, 1.3 * down) / 16) % 100;
             sample[size] = sample[0] + sample[size] % 3;
         }
     }

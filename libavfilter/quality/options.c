@@ -223,6 +223,8 @@ av_cold int ff_quality_options_check(AVFilterContext *ctx)
         av_log(ctx, AV_LOG_ERROR, "metrics= must name at least one metric, and nothing else.\n");
         return AVERROR(EINVAL);
     }
+    if (o->metrics < 0)
+        o->metrics &= ~(1 << QUALITY_METRIC_cambi);
     if ((ret = parse_numbers(ctx, o)) < 0)
         return ret;
     for (int i = 0; i < QUALITY_NB_METRICS; i++)

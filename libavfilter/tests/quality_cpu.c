@@ -51,6 +51,9 @@ enum Content {
     WHITE,
     BLACK,
     FAINT,
+    BANDS, ///< so many that CAMBI drops its smallest contrasts
+    TIED_BANDS,
+    STEEP_BANDS,
     NB_CONTENTS,
 };
 
@@ -97,6 +100,14 @@ static int sample(enum Content content, int x, int y, int max)
         return 0;
     case FAINT:
         return max - below(1 + max / 40);
+    case BANDS:
+        return (max / 13 + ((3 * y * y + x * x / 8 + x * y) >> 12) % 100 * (1 + max / 1024) +
+                !below(90)) &
+               max;
+    case TIED_BANDS:
+        return max / 10 + x / 8 % 5 * (1 + max / 512);
+    case STEEP_BANDS:
+        return FFMIN((x / 9 + y / 12 * 37 + x / 45 * 50) % 260 * (max + 1) / 256, max);
     default:
         return below(max + 1);
     }
@@ -245,6 +256,28 @@ static void add_features(QualityFeatureSet *set, int side)
         add(set, ff_quality_feature(&ff_quality_ms_ssim));
 }
 
+/** Halving and large windows take large pictures, unless they are forced. */
+static void add_cambi(QualityFeatureSet *set, int width, int height)
+{
+    QualityFeature cambi = ff_quality_feature(&ff_quality_cambi);
+    double *parameters   = cambi.parameters;
+
+    parameters[CAMBI_EOTF]              = below(2);
+    parameters[CAMBI_VIS_LUM_THRESHOLD] = below(2) * PLAIN_CAMBI_THRESHOLD;
+    parameters[CAMBI_ENC_BITDEPTH]      = below(2) * (8 + below(4));
+    parameters[CAMBI_FULL_REF]          = !below(3);
+    if (!below(3)) {
+        parameters[below(2) ? CAMBI_ENC_WIDTH : CAMBI_SRC_WIDTH] = 1 + below(width);
+        parameters[CAMBI_ENC_HEIGHT] = parameters[CAMBI_SRC_HEIGHT] = 1 + below(height);
+    }
+    if (below(3)) {
+        parameters[CAMBI_FORCED_HALVING] = below(2);
+        parameters[CAMBI_FORCED_WINDOW] =
+            below(parameters[CAMBI_FORCED_HALVING] ? CAMBI_MAX_WINDOW : 24) | 1;
+    }
+    add(set, cambi);
+}
+
 static int test_case(int seed, int cpu_flags)
 {
     QualityPicture pictures[QUALITY_NB_INPUTS];
@@ -264,6 +297,8 @@ static int test_case(int seed, int cpu_flags)
     full_range      = below(2);
     request.scaler  = below(3);
     add_features(&features, FFMIN(width, height));
+    if (width >= 216)
+        add_cambi(&features, width, height);
 
     frames[QUALITY_REFERENCE] = make_frame(width, height, content, full_range);
     if (!below(3)) {

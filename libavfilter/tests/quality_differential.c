@@ -115,8 +115,9 @@ static int choose_options(Case *c, AVLFG *random)
         { "ms_ssim", 176 },
         { "ssim", 11 * FFMAX(ssim_scale, 1) },
         { "psnr", 1 << subsampling },
+        { "cambi", 216 },
     };
-    const int chosen = one_in(random, 3) ? 31 : between(random, 1, 31);
+    const int chosen = one_in(random, 3) ? 31 : between(random, 1, 63);
     char names[64]   = "";
     int min_side     = 1;
 

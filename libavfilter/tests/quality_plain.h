@@ -383,6 +383,8 @@ static void plain_plane(int64_t *sums, const QualitySetup *setup, const QualityF
     }
 }
 
+#include "quality_plain_cambi.h"
+
 /** What a back end must return for the plan. The caller frees it. */
 static av_unused int64_t *plain_results(const QualityPlan *plan, const QualityPicture *pictures)
 {
@@ -400,6 +402,10 @@ static av_unused int64_t *plain_results(const QualityPlan *plan, const QualityPi
                         set->features[i], a, b, plane);
         free_images();
     }
+    for (int i = 0; i < set->nb_features; i++)
+        if (set->features[i]->type == &ff_quality_cambi)
+            plain_cambi(results + plan->results[i].offset / sizeof(*results), setup,
+                        set->features[i], pictures);
     return results;
 }
 

@@ -33,6 +33,7 @@ enum Pattern {
     RAMP,
     DITHER,
     WAVES,
+    BANDS,
     PATCHES,
     NB_PATTERNS
 };
@@ -76,6 +77,8 @@ static int pattern(uint32_t seed, int x, int y)
         return level ^ ((x + y) & 1) << (8 - 2 * scale);
     case WAVES:
         return FFABS(((3 * y * y + 2 * x * x + x * y) >> scale & 0x1ffff) - WHITE) & WHITE;
+    case BANDS:
+        return 4096 + (style >> 20) + ((3 * y * y + 2 * x * x + x * y) >> (14 - scale)) % 200 * 256;
     default:
         return pattern(mix(mix(seed, x / 23 + 3), y / 19), x, y);
     }

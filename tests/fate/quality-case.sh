@@ -34,6 +34,10 @@ case $1 in
 psnr_hvs | vif | ms_ssim | ssim | psnr)
     pair 191x177 yuv420p 8
     options=metrics=$1 ;;
+cambi)
+    ref=$(original 259x131 yuv420p 8)
+    dist=$(generate 259x131 yuv420p 8 '20+mod(floor((3*Y*Y+2*X*X+X*Y)/(4096+999*N)),99)')
+    options=metrics=cambi ;;
 nv12)
     pair 256x176 yuv420p 8
     dist=$dist,scale,format=nv12 ;;

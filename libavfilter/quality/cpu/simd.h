@@ -34,6 +34,7 @@
 #include "config.h"
 
 #include "libavutil/attributes.h"
+#include "libavutil/intreadwrite.h"
 #include "libavutil/macros.h"
 
 /** The 32-bit lanes of the widest vector, to which rows are padded. */
@@ -121,6 +122,27 @@ static av_always_inline Lanes add_dot(Lanes sum, Lanes pairs, uint32_t weights)
     return sum + (Lanes)((SignedLanes)(pairs << 16) >> 16) * (uint32_t)(int16_t)weights +
            (Lanes)((SignedLanes)pairs >> 16) * (uint32_t)(int16_t)(weights >> 16);
 #endif
+}
+
+/** Packs 64 bytes, each 0 or 255, into bits; the first is the lowest. */
+static av_always_inline uint64_t flag_bits(const uint8_t *flags)
+{
+    uint64_t bits = 0;
+
+#if LANES == 16
+    bits = _mm512_movepi8_mask(_mm512_loadu_si512(flags));
+#elif LANES == 8
+    for (int i = 0; i < 64; i += 32)
+        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8((__m256i)load_lanes(flags + i)) << i;
+#elif LANES == 4 && defined(__SSE2__)
+    for (int i = 0; i < 64; i += 16)
+        bits |= (uint64_t)_mm_movemask_epi8((__m128i)load_lanes(flags + i)) << i;
+#else
+    /* The product brings a bit of each of eight bytes into the top one. */
+    for (int i = 0; i < 64; i += 8)
+        bits |= ((AV_RL64(flags + i) & 0x0101010101010101) * 0x0102040810204080 >> 56) << i;
+#endif
+    return bits;
 }
 
 /** Rounds a count up so that a loop over it needs no scalar tail. */

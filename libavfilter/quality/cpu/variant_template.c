@@ -22,6 +22,8 @@
  */
 
 #include "adm_template.c"
+#include "cambi_contrast_template.c"
+#include "cambi_scales_template.c"
 #include "motion_template.c"
 #include "psnr_hvs_template.c"
 #include "psnr_template.c"

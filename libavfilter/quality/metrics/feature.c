@@ -111,6 +111,8 @@ av_cold int ff_quality_feature_parse(void *log_ctx, QualityFeature *feature, con
 static av_cold void print_log_name(AVBPrint *text, const QualityFeature *feature, int output)
 {
     av_bprintf(text, "%s", feature->type->outputs[output].log_name);
+    if (feature->type->untagged & 1u << output)
+        return;
     for (int i = 0; feature->type->parameters[i].name; i++) {
         const QualityParameter *parameter = &feature->type->parameters[i];
         const double value                = feature->parameters[i];
@@ -205,6 +207,8 @@ av_cold int ff_quality_features_add(void *log_ctx, QualityFeatureSet *set,
 
     if (type->check && (ret = type->check(log_ctx, feature)) < 0)
         return ret;
+    if (type->available)
+        outputs &= type->available(feature);
     if ((index = find_or_add(set, feature)) < 0)
         return index;
     set->features[index]->min_scaled_depth =

@@ -90,13 +90,21 @@ typedef struct QualityFeatureType {
     /* Each list ends at the first unnamed entry. Tags follow the order of the parameters. */
     QualityParameter parameters[QUALITY_MAX_PARAMETERS + 1];
     QualityOutput outputs[QUALITY_MAX_OUTPUTS + 1];
+    unsigned untagged; ///< bit n is set if the log name of output n takes no tags
+
+    /** The outputs that an instance has, a bit for each. NULL if it has all. */
+    unsigned (*available)(const QualityFeature *feature);
 
     /** Logs why the parameters do not go together, and fails. May be NULL. */
     int (*check)(void *log_ctx, const QualityFeature *feature);
 
-    /** The least width and height of the luma plane. */
+    /** The least width and height of the luma plane. May be NULL. */
     void (*min_size)(const struct QualitySetup *setup, const QualityFeature *feature, int *width,
                      int *height);
+
+    /** For any other limit on the size: logs it, and fails. May be NULL. */
+    int (*check_size)(void *log_ctx, const struct QualitySetup *setup,
+                      const QualityFeature *feature);
 
     /**
      * Reserves results for each instance, and adds the passes that produce them. It gets all

@@ -33,7 +33,8 @@
     X(vif, "visual information fidelity")                                                          \
     X(ms_ssim, "multi-scale SSIM")                                                                 \
     X(ssim, "structural similarity")                                                               \
-    X(psnr, "peak signal-to-noise ratio")
+    X(psnr, "peak signal-to-noise ratio")                                                          \
+    X(cambi, "banding in the distorted input")
 
 /** X(name, help): all feature types, including those that only models use. */
 #define QUALITY_FEATURE_TYPES(X)                                                                   \
@@ -77,5 +78,10 @@
     X(adm_scale1, integer_adm_scale1, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                 \
     X(adm_scale2, integer_adm_scale2, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)                 \
     X(adm_scale3, integer_adm_scale3, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)
+
+#define QUALITY_KEYS_cambi(X)                                                                      \
+    X(cambi, cambi, QUALITY_LUMA_ONLY, QUALITY_LOWER_IS_BETTER)                                    \
+    X(cambi_source, cambi_source, QUALITY_LUMA_ONLY, QUALITY_LOWER_IS_BETTER)                      \
+    X(cambi_full_reference, cambi_full_reference, QUALITY_LUMA_ONLY, QUALITY_LOWER_IS_BETTER)
 
 #endif /* AVFILTER_QUALITY_METRICS_LIST_H */

@@ -34,11 +34,12 @@ static int count_scored_planes(const QualitySetup *setup)
 
 static int check_min_size(void *log_ctx, const QualitySetup *setup, const QualityFeature *feature)
 {
-    int width, height;
+    int width = 0, height = 0;
 
-    feature->type->min_size(setup, feature, &width, &height);
+    if (feature->type->min_size)
+        feature->type->min_size(setup, feature, &width, &height);
     if (setup->width[0] >= width && setup->height[0] >= height)
-        return 0;
+        return feature->type->check_size ? feature->type->check_size(log_ctx, setup, feature) : 0;
     av_log(log_ctx, AV_LOG_ERROR,
            "%s needs pictures of at least %dx%d, but the reference is %dx%d. "
            "Choose other metrics with metrics=.\n",

@@ -28,6 +28,7 @@
 #include "libavutil/lfg.h"
 #include "libavutil/mem.h"
 
+#include "libavfilter/quality/metrics/cambi.h"
 #include "libavfilter/quality/metrics/ssim.h"
 
 #include "runner.h"
@@ -37,8 +38,11 @@
 #define WIDTH  272
 #define HEIGHT 184
 #define STEPS  3
+/* With bands below, enough of them that CAMBI pools only some. */
+#define BANDED_HEIGHT (4 * HEIGHT)
 
 typedef struct SelfTest {
+    int height;
     QualityLayout layouts[QUALITY_NB_INPUTS];
     QualityFeatureSet features;
     QualityPlan plan;
@@ -49,21 +53,31 @@ typedef struct SelfTest {
     QualityVkRunner runner;
 } SelfTest;
 
-/** Squares of four levels, with flat, faint and strong noise. The noise differs between inputs. */
-static av_cold void draw_plane(AVFrame *frame, const QualityLayout *layout, int plane, AVLFG *lfg)
+/** Curved bands, a level of 8 bits apart, with a leap to brighter ones every 100 columns. */
+static av_cold int band(int x, int y)
 {
+    return (20 + (x + y + x * y / 512) / 16 % 24 + x / 100 * 40) << 8;
+}
+
+/** Squares of four levels, with flat, faint and strong noise. The noise differs between inputs. */
+static av_cold void draw_plane(SelfTest *t, int input, int plane, AVLFG *lfg)
+{
+    AVFrame *frame                 = t->frames[input];
+    const QualityLayout *layout    = &t->layouts[input];
     const AVPixFmtDescriptor *desc = av_pix_fmt_desc_get(layout->format);
     const int width                = layout->planes[plane].width;
     const int height               = layout->planes[plane].height;
+    const int squares              = height * HEIGHT / t->height;
     uint16_t row[WIDTH];
 
     for (int y = 0; y < height; y++) {
         for (int x = 0; x < width; x++) {
-            const int square = x * 11 / width + y * 7 / height * 5 + plane;
+            const int square = x * 11 / width + y * 7 / squares * 5 + plane;
             const int noise =
                 (int)(av_lfg_get(lfg) >> 16) >> (square % 3 ? square % 3 * 3 - 1 : 16);
 
-            row[x] = (square % 4 * 0x4000 + noise) >> (16 - layout->depth);
+            row[x] =
+                (y < squares ? square % 4 * 0x4000 + noise : band(x, y)) >> (16 - layout->depth);
         }
         av_write_image_line2(row, frame->data, frame->linesize, desc, 0, y, plane, width,
                              sizeof(*row));
@@ -79,10 +93,10 @@ static av_cold int make_picture(SelfTest *t, void *log_ctx, const QualitySetup *
 
     if (!frame)
         return AVERROR(ENOMEM);
-    frame->format          = layout->format;
-    frame->width           = layout->planes[0].width < model->width[0] ? WIDTH / 2 : WIDTH;
-    frame->height          = layout->planes[0].height < model->height[0] ? HEIGHT / 2 : HEIGHT;
-    frame->color_range     = layout->full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+    frame->format      = layout->format;
+    frame->width       = layout->planes[0].width < model->width[0] ? WIDTH / 2 : WIDTH;
+    frame->height      = layout->planes[0].height < model->height[0] ? t->height / 2 : t->height;
+    frame->color_range = layout->full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
     frame->chroma_location = layout->chroma_location;
     if ((ret = av_frame_get_buffer(frame, 0)) < 0 ||
         (ret = ff_quality_describe(log_ctx, frame, &t->layouts[input], &t->pictures[input])) < 0)
@@ -92,7 +106,7 @@ static av_cold int make_picture(SelfTest *t, void *log_ctx, const QualitySetup *
     memset(frame->buf[0]->data, 0, frame->buf[0]->size);
     av_lfg_init(&lfg, input);
     for (int plane = 0; plane < layout->nb_planes; plane++)
-        draw_plane(frame, &t->layouts[input], plane, &lfg);
+        draw_plane(t, input, plane, &lfg);
     return 0;
 }
 
@@ -103,12 +117,17 @@ static av_cold int make_pair(SelfTest *t, void *log_ctx, const QualitySetup *mod
     int ret                           = 0;
 
     request.features = &t->features;
+    t->height        = HEIGHT;
     for (int i = 0; i < features->nb_features && ret >= 0; i++) {
         QualityFeature feature = *features->features[i];
 
         /* Left to itself, SSIM would not reduce so small a picture. */
         if (feature.type == &ff_quality_ssim)
             feature.parameters[SSIM_SCALE] = 2;
+        if (feature.type == &ff_quality_cambi) {
+            t->height = BANDED_HEIGHT;
+            ff_quality_cambi_imitate(&feature, model, WIDTH, t->height);
+        }
         ret = ff_quality_features_add(log_ctx, &t->features, &feature, feature.wanted, 0);
     }
     for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++)
