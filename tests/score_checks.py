@@ -19,6 +19,9 @@ CLIPS = ["panel", "flower", "hdr10", "cockatoo", "sparks"]
 # The others are raw, or H.264 4:4:4, which GPUs seldom decode.
 DECODABLE_CLIPS = CLIPS[:3]
 
+# Unlike metrics=all, these depend neither on the build nor on the size.
+FIVE_METRICS = "metrics=psnr_hvs+vif+ms_ssim+ssim+psnr"
+
 # The first name that starts a key applies to it.
 AGAINST_LIBVMAF = {"psnr_hvs": 1e-5, "vif": 1e-6, "ms_ssim": 1e-5, "ssim": 1e-5, "psnr": 1e-8}
 
@@ -81,7 +84,7 @@ def expected_scores(name: str) -> list[Scores]:
 
 @functools.cache
 def cpu_scores(name: str) -> list[Scores]:
-    return CPU.scores(*clip_files(name), "metrics=all", timeout=900)
+    return CPU.scores(*clip_files(name), FIVE_METRICS, timeout=900)
 
 
 def judge_clip(name: str, scores: Sequence[Scores]) -> str:
@@ -107,7 +110,7 @@ def decoding_args(backend: Backend) -> list[str]:
 
 def score_in_place(backend: Backend, name: str, *input_options: object) -> list[Scores]:
     inputs = [word for path in clip_files(name) for word in (*input_options, "-i", path)]
-    graph = f"{backend.filter}=metrics=all,metadata=print:file=-"
+    graph = f"{backend.filter}={FIVE_METRICS},metadata=print:file=-"
     result = backend.ffmpeg(*inputs, "-lavfi", graph, "-an", "-f", "null", "-")
     return harness.parse_metadata(result.stdout)
 
@@ -117,7 +120,7 @@ def uploaded_clip(backend: Backend, name: str) -> str:
         return compare(cpu_scores(name), expected_scores(name), AGAINST_LIBVMAF)
     if backend.emulated and name != "sparks":
         raise SkipTest("too large to emulate")
-    return judge_clip(name, backend.scores(*clip_files(name), "metrics=all", timeout=900))
+    return judge_clip(name, backend.scores(*clip_files(name), FIVE_METRICS, timeout=900))
 
 
 def decoded_clip(backend: Backend, name: str) -> str:
@@ -174,7 +177,7 @@ KNOWN_VIF_WITHOUT_GAIN = (0.806560854, 0.815950704)
 
 def known_values(backend: Backend) -> str:
     pairs = [wave_pair("353x289"), wave_pair("645x643", "yuv420p10", 10)]
-    options = ["metrics=all", "metrics=vif:vif_gain_limit=1"]
+    options = [FIVE_METRICS, "metrics=vif:vif_gain_limit=1"]
     scores = score_single_frames(backend, [(*pair, option) for option in options for pair in pairs])
     expected = [{key: values[n] for key, values in KNOWN_VALUES.items()} for n in range(2)]
     expected += [{"vif": value} for value in KNOWN_VIF_WITHOUT_GAIN]
@@ -193,7 +196,7 @@ def special_inputs(backend: Backend) -> str:
     chroma_only = picture(size, "yuv420p", lambda p: (degraded_wave if p else wave)(8)(p))
     pairs = [(ref, ref), (black, black), (white, black), (stripes, black), (negative, ref)]
     pairs.append((chroma_only, ref))
-    cases = [(*pair, "metrics=all") for pair in pairs]
+    cases = [(*pair, FIVE_METRICS) for pair in pairs]
     frames = score_single_frames(backend, cases)
     identical, both_black, opposite, flat_reference, negated, same_luma = frames
 
@@ -243,7 +246,7 @@ def depths(backend: Backend) -> str:
         frame = picture("176x176", planar, lambda p: f"({sample(p)})*{2 ** (depth - 8)}")
         return f"{frame},scale=flags=neighbor+bitexact,format={stored[depth]}"
 
-    cases = [(shifted(degraded_wave(8), d), shifted(wave(8), d), "metrics=all") for d in stored]
+    cases = [(shifted(degraded_wave(8), d), shifted(wave(8), d), FIVE_METRICS) for d in stored]
     frames = dict(zip(stored, score_single_frames(backend, cases), strict=True))
 
     def expected(depth: int) -> Scores:
@@ -288,7 +291,7 @@ def repeatable(backend: Backend) -> str:
     size, frames = ("200x180", 2) if backend.emulated else ("642x362", 6)
     ref = f"testsrc2=s={size}:r={frames}:d=1"
     runs = [
-        backend.scores(f"{ref},noise=alls=12:allf=t", ref, "metrics=all", args=threads)
+        backend.scores(f"{ref},noise=alls=12:allf=t", ref, FIVE_METRICS, args=threads)
         for threads in (["-filter_complex_threads", count] for count in (1, 7))
     ]
     assert len(runs[0]) == frames
@@ -318,7 +321,7 @@ def fate_cases(backend: Backend) -> str:
     for path in references:
         name = path.name.removeprefix("quality-score-")
         dist, ref, options = harness.run(["sh", script, name]).stdout.split()
-        cases.append((dist, ref, options))
+        cases.append((dist, ref, options.replace("tests/data", str(script.parent))))
     actual = [frame for frames in score_together(backend, cases) for frame in frames]
     expected = harness.parse_metadata("".join(path.read_text() for path in references))
     return require_equal(actual, expected)

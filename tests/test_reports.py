@@ -15,6 +15,7 @@ import clips
 import harness
 import pytest
 from clips import pair, score
+from score_checks import FIVE_METRICS
 
 LOG_NAMES = {
     **{f"psnr_hvs{part}": f"psnr_hvs{part}" for part in ("", "_y", "_cb", "_cr")},
@@ -28,7 +29,7 @@ BLURRED = f"{LARGE},avgblur"
 
 
 def test_keys_and_summary():
-    run = score(harness.CPU, BLURRED, LARGE, "metrics=all")
+    run = score(harness.CPU, BLURRED, LARGE, FIVE_METRICS)
     values = re.findall(r"^lavfi\.quality\.(\w+)=(-?\d+\.\d{9})$", run.result.stdout, re.M)
     logged = [item for frame in run.log["frames"] for item in frame["metrics"].items()]
     assert [key for key, _ in values] == [*LOG_NAMES] * 3
@@ -145,7 +146,7 @@ def test_log_format_and_odd_names(tmp_path):
     ids=["plain", "identical", "negated", "one black frame", "black against white"],
 )
 def test_everything_is_finite(dist, ref, capped):
-    run = score(harness.CPU, dist, ref, "metrics=all")
+    run = score(harness.CPU, dist, ref, FIVE_METRICS)
     pooled = [value for key in run.log["pooled_metrics"].values() for value in key.values()]
     assert len(pooled) == 9 * len(LOG_NAMES)
     assert all(math.isfinite(value) and abs(value) < 200 for value in pooled)
@@ -166,7 +167,7 @@ def test_threshold(backend):
 def test_every_key_has_its_own_threshold():
     demands = {key: 200 + n for n, key in enumerate(LOG_NAMES)}
     options = ":".join(f"min_{key}={minimum}" for key, minimum in demands.items())
-    run = score(harness.CPU, BLURRED, LARGE, f"metrics=all:{options}", check=False)
+    run = score(harness.CPU, BLURRED, LARGE, f"{FIVE_METRICS}:{options}", check=False)
     run.assert_refused(*options.split(":"))
 
 

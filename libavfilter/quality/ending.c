@@ -118,14 +118,17 @@ static int filled_duration(const QualityRun *run)
            end - (double)run->start > (double)run->duration_limit;
 }
 
-static int end_report(QualityContext *s, enum QualityEnding ending)
+static int end_report(AVFilterContext *ctx, enum QualityEnding ending)
 {
+    QualityContext *s  = ctx->priv;
     const int complete = ending == QUALITY_END_OF_INPUT || ending == QUALITY_END_LIMIT;
     const int ret      = ff_quality_report_close(&s->report, complete);
 
     if (ending == QUALITY_END_FAILED)
         return ret;
     ff_quality_summary_print(&s->report, &s->feed.pairing, complete);
+    if (s->after_summary)
+        s->after_summary(ctx);
     return ret < 0 ? ret : ff_quality_summary_judge(&s->report, ending);
 }
 
@@ -158,7 +161,7 @@ int ff_quality_run_finish(AVFilterContext *ctx, int interrupted)
         s->report.counts = s->feed.pairing.counts;
         ending           = filled_duration(run) ? QUALITY_END_LIMIT : QUALITY_END_OF_INPUT;
     }
-    ret = end_report(s, ending);
+    ret = end_report(ctx, ending);
     return run->error ? run->error : ret;
 }
 
@@ -209,7 +212,6 @@ av_cold void ff_quality_uninit(AVFilterContext *ctx)
         ff_quality_run_finish(ctx, 1);
     ff_quality_run_stop(ctx);
     ff_quality_report_uninit(&s->report);
-    ff_quality_gate_uninit(&s->options.gate);
-    ff_quality_features_uninit(&s->features);
+    ff_quality_options_uninit(ctx);
     av_fifo_freep2(&s->run.waiting);
 }

@@ -33,13 +33,10 @@
 av_cold int ff_quality_init(AVFilterContext *ctx, const QualityBackend *backend)
 {
     QualityContext *s = ctx->priv;
-    int ret           = ff_quality_run_init(&s->run);
+    const int ret     = ff_quality_run_init(&s->run);
 
     s->backend = backend;
-    if (ret < 0 || (ret = ff_quality_options_check(ctx)) < 0)
-        return ret;
-    return ff_quality_pipeline_init(&s->pipeline, ctx, backend,
-                                    &(QualityRequest){ &s->features, s->options.scaler });
+    return ret < 0 ? ret : ff_quality_options_check(ctx);
 }
 
 /**
@@ -79,6 +76,8 @@ static int report_job(QualityContext *s, QualityJob *job, QualityEntry *entry)
         if ((ret = ff_quality_report_setup(&s->report, &pipeline->ring.plan.setup)) < 0)
             return ret;
     }
+    if (scored)
+        ff_quality_models_score(&s->models, pipeline->scores);
     return ff_quality_report_frame(&s->report, &job->pair, scored ? pipeline->scores : NULL,
                                    &job->frames[QUALITY_DISTORTED]->metadata, entry);
 }

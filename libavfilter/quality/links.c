@@ -179,9 +179,10 @@ static av_cold int config_input(AVFilterLink *inlink)
 /* The output inherits the distorted input's properties, its hardware frames context included. */
 static av_cold int config_output(AVFilterLink *outlink)
 {
-    AVFilterContext *ctx             = outlink->src;
-    QualityContext *s                = ctx->priv;
-    const QualityReportConfig report = ff_quality_options_for_report(ctx);
+    AVFilterContext *ctx         = outlink->src;
+    QualityContext *s            = ctx->priv;
+    const QualityRequest request = { &s->features, s->options.scaler };
+    QualityReportConfig report;
     int ret = av_buffer_replace(&ff_filter_link(outlink)->hw_frames_ctx,
                                 ff_filter_link(ctx->inputs[QUALITY_DISTORTED])->hw_frames_ctx);
 
@@ -191,8 +192,12 @@ static av_cold int config_output(AVFilterLink *outlink)
         if ((ret = check_default_matrix(ctx, i)) < 0)
             return ret;
     ff_quality_options_explain(ctx);
-    ret = ff_quality_feed_init(&s->feed, ctx, s->backend, &s->options);
-    return ret < 0 ? ret : ff_quality_report_init(&s->report, &report);
+    if ((ret = ff_quality_options_fit_inputs(ctx)) < 0 ||
+        (ret = ff_quality_pipeline_init(&s->pipeline, ctx, s->backend, &request)) < 0 ||
+        (ret = ff_quality_feed_init(&s->feed, ctx, s->backend, &s->options)) < 0)
+        return ret;
+    report = ff_quality_options_for_report(ctx);
+    return ff_quality_report_init(&s->report, &report);
 }
 
 const AVFilterPad ff_quality_inputs[QUALITY_NB_INPUTS] = {

@@ -22,9 +22,9 @@
 #include "libavutil/avassert.h"
 #include "libavutil/avstring.h"
 
-#include "metrics/ssim.h"
 #include "metrics/vif.h"
 #include "quality.h"
+#include "selection.h"
 
 #define UNSET (-1)
 
@@ -60,49 +60,88 @@ enum {
     TEXT("min_" #key, "fail if the mean of " #key " is lower" NOTE_##scale, minimums.key),
 #define MINIMUMS(name, help) QUALITY_KEYS_##name(MINIMUM)
 
-const AVOption ff_quality_options[] = {
-    { "metrics", "metrics to compute, or all", OFFSET(metrics), AV_OPT_TYPE_FLAGS, { .i64 = DEFAULT_METRICS }, 0, ALL_METRICS, FLAGS, .unit = "metrics" },
-        QUALITY_METRICS(METRIC)
-    { "log_path", "file for per-frame and pooled scores, - for standard output", OFFSET(log_path), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS },
-    { "log_fmt", "format of the log", OFFSET(log_format), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, QUALITY_NB_LOG_FORMATS - 1, FLAGS, .unit = "log_fmt" },
-        VALUE("auto", "by extension, else JSON", UNSET, "log_fmt"),
-        VALUE("json", NULL, QUALITY_LOG_JSON, "log_fmt"),
-        VALUE("csv",  NULL, QUALITY_LOG_CSV,  "log_fmt"),
-        VALUE("xml",  NULL, QUALITY_LOG_XML,  "log_fmt"),
-    { "sync", "how frames are paired", OFFSET(sync), AV_OPT_TYPE_INT, { .i64 = QUALITY_SYNC_START }, 0, QUALITY_SYNC_INDEX, FLAGS, .unit = "sync" },
-        VALUE("start", "nearest time since each input's start, refined by content where the rates differ", QUALITY_SYNC_START, "sync"),
-        VALUE("pts",   "nearest absolute timestamp", QUALITY_SYNC_PTS,   "sync"),
-        VALUE("index", "nth frame with nth frame",   QUALITY_SYNC_INDEX, "sync"),
-    TEXT("offset", "reference frames to skip first (negative: distorted frames)", offset),
-    { "strict", "fail if either input lacks frames that the other has", OFFSET(strict), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
-    TEXT("n_subsample", "score every nth pair (default 1)", n_subsample),
-    { "scaler", "brings the distorted input to the reference's size", OFFSET(scaler), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, QUALITY_SCALER_BILINEAR, FLAGS, .unit = "scaler" },
-        VALUE("auto",     "bicubic, unless the sizes are so close that it may have been cropped", UNSET, "scaler"),
-        VALUE("bicubic",  NULL,    QUALITY_SCALER_BICUBIC,  "scaler"),
-        VALUE("lanczos",  "a = 5", QUALITY_SCALER_LANCZOS,  "scaler"),
-        VALUE("bilinear", NULL,    QUALITY_SCALER_BILINEAR, "scaler"),
-    { "ignore_tags", "compare code values although colours, rotation, aspect or interlacing conflict", OFFSET(ignore_tags), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
-    TEXT("vif_gain_limit", "most credit that VIF gives to enhancement, from 1 (none) to 100 (default)", vif_gain_limit),
-    TEXT("ssim_scale", "factor by which SSIM reduces the pictures, up to 10; 0 (default) for automatic", ssim_scale),
+/* What the two tables share. */
+#define LOG_PATH_OPTION \
+    { "log_path", "file for per-frame and pooled scores, - for standard output", OFFSET(log_path), AV_OPT_TYPE_STRING, { .str = NULL }, 0, 0, FLAGS }
+#define SUBSAMPLE_OPTION TEXT("n_subsample", "score every nth pair (default 1)", n_subsample)
+#define MODEL_OPTIONS \
+    TEXT("model", "VMAF models, as version=NAME or path=FILE, joined by | (default version=" QUALITY_DEFAULT_MODEL ")", model), \
+    TEXT("feature", "further features by libvmaf's names, such as name=adm, joined by |", feature),
 
-    TEXT("gate", "conditions that the run must meet, such as vif.mean>=0.9|vif.p1>=0.8", gate),
-    QUALITY_METRICS(MINIMUMS)
+#define LOG_FORMATS \
+    VALUE("json", NULL, QUALITY_LOG_JSON, "log_fmt"), \
+    VALUE("csv",  NULL, QUALITY_LOG_CSV,  "log_fmt"), \
+    VALUE("xml",  NULL, QUALITY_LOG_XML,  "log_fmt"), \
+    VALUE("sub",  NULL, QUALITY_LOG_SUB,  "log_fmt"),
+
+#define PAIRING_OPTIONS \
+    { "sync", "how frames are paired", OFFSET(sync), AV_OPT_TYPE_INT, { .i64 = QUALITY_SYNC_START }, 0, QUALITY_SYNC_INDEX, FLAGS, .unit = "sync" }, \
+        VALUE("start", "nearest time since each input's start, refined by content where the rates differ", QUALITY_SYNC_START, "sync"), \
+        VALUE("pts",   "nearest absolute timestamp", QUALITY_SYNC_PTS,   "sync"), \
+        VALUE("index", "nth frame with nth frame",   QUALITY_SYNC_INDEX, "sync"), \
+    TEXT("offset", "reference frames to skip first (negative: distorted frames)", offset), \
+    { "strict", "fail if either input lacks frames that the other has", OFFSET(strict), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
+
+#define PICTURE_OPTIONS \
+    { "scaler", "brings the distorted input to the reference's size", OFFSET(scaler), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, QUALITY_SCALER_BILINEAR, FLAGS, .unit = "scaler" }, \
+        VALUE("auto",     "bicubic, unless the sizes are so close that it may have been cropped", UNSET, "scaler"), \
+        VALUE("bicubic",  NULL,    QUALITY_SCALER_BICUBIC,  "scaler"), \
+        VALUE("lanczos",  "a = 5", QUALITY_SCALER_LANCZOS,  "scaler"), \
+        VALUE("bilinear", NULL,    QUALITY_SCALER_BILINEAR, "scaler"), \
+    { "ignore_tags", "compare code values although colours, rotation, aspect or interlacing conflict", OFFSET(ignore_tags), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
+
+#define GATE_OPTIONS \
+    TEXT("gate", "conditions that the run must meet, such as vif.mean>=0.9|vif.p1>=0.8", gate), \
+    QUALITY_SELECTABLE(MINIMUMS) \
     TEXT("min_psnr", "the same as min_psnr_y", minimums.psnr_y),
 
-    { "shortest", "end the output with the shorter input", OFFSET(shortest), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
-    { "eof_action", "what to do when an input ends", OFFSET(eof_action), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, EOF_PASS, FLAGS, .unit = "eof_action" },
-        VALUE("repeat", "refused: it would score a frozen frame", EOF_REPEAT, "eof_action"),
-        VALUE("endall", "end the output",                         EOF_ENDALL, "eof_action"),
-        VALUE("pass",   "pass the remaining frames unscored",     EOF_PASS,   "eof_action"),
-    { "repeatlast", "for compatibility; frames are never repeated", OFFSET(repeatlast), AV_OPT_TYPE_BOOL, { .i64 = UNSET }, UNSET, 1, FLAGS },
-    { "ts_sync_mode", "for compatibility; see sync", OFFSET(ts_sync_mode), AV_OPT_TYPE_INT, { .i64 = 1 }, 0, 1, FLAGS, .unit = "ts_sync_mode" },
-        VALUE("default", NULL, 0, "ts_sync_mode"),
+#define FRAMESYNC_OPTIONS \
+    { "shortest", "end the output with the shorter input", OFFSET(shortest), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS }, \
+    { "eof_action", "what to do when an input ends", OFFSET(eof_action), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, EOF_PASS, FLAGS, .unit = "eof_action" }, \
+        VALUE("repeat", "refused: it would score a frozen frame", EOF_REPEAT, "eof_action"), \
+        VALUE("endall", "end the output",                         EOF_ENDALL, "eof_action"), \
+        VALUE("pass",   "pass the remaining frames unscored",     EOF_PASS,   "eof_action"), \
+    { "repeatlast", "for compatibility; frames are never repeated", OFFSET(repeatlast), AV_OPT_TYPE_BOOL, { .i64 = UNSET }, UNSET, 1, FLAGS }, \
+    { "ts_sync_mode", "for compatibility; see sync", OFFSET(ts_sync_mode), AV_OPT_TYPE_INT, { .i64 = 1 }, 0, 1, FLAGS, .unit = "ts_sync_mode" }, \
+        VALUE("default", NULL, 0, "ts_sync_mode"), \
         VALUE("nearest", NULL, 1, "ts_sync_mode"),
+
+const AVOption ff_quality_options[] = {
+    { "metrics", "metrics to compute, or all", OFFSET(metrics), AV_OPT_TYPE_FLAGS, { .i64 = DEFAULT_METRICS }, 0, ALL_METRICS, FLAGS, .unit = "metrics" },
+        QUALITY_SELECTABLE(METRIC)
+    LOG_PATH_OPTION,
+    { "log_fmt", "format of the log", OFFSET(log_format), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, QUALITY_NB_LOG_FORMATS - 1, FLAGS, .unit = "log_fmt" },
+        VALUE("auto", "by extension, else JSON", UNSET, "log_fmt"),
+        LOG_FORMATS
+    PAIRING_OPTIONS
+    SUBSAMPLE_OPTION,
+    PICTURE_OPTIONS
+    TEXT("vif_gain_limit", "most credit that VIF gives to enhancement, from 1 (none) to 100 (default)", vif_gain_limit),
+    TEXT("ssim_scale", "factor by which SSIM reduces the pictures, up to 10; 0 (default) for automatic", ssim_scale),
+    MODEL_OPTIONS
+    GATE_OPTIONS
+    FRAMESYNC_OPTIONS
     { "n_threads", "for compatibility; see threads", OFFSET(n_threads), AV_OPT_TYPE_INT, { .i64 = 0 }, 0, INT_MAX, FLAGS },
     { "pool", "for compatibility; the log has every kind of pooling", OFFSET(pool), AV_OPT_TYPE_INT, { .i64 = POOL_MEAN }, 0, POOL_HARMONIC_MEAN, FLAGS, .unit = "pool" },
         VALUE("mean",          NULL, POOL_MEAN,          "pool"),
         VALUE("min",           NULL, POOL_MIN,           "pool"),
         VALUE("harmonic_mean", NULL, POOL_HARMONIC_MEAN, "pool"),
+    { NULL }
+};
+
+/* The first seven are those of vf_libvmaf.c, in its order, as commands may leave out the names. */
+const AVOption ff_quality_libvmaf_options[] = {
+    LOG_PATH_OPTION,
+    { "log_fmt", "format of the log", OFFSET(log_format), AV_OPT_TYPE_INT, { .i64 = QUALITY_LOG_XML }, 0, QUALITY_NB_LOG_FORMATS - 1, FLAGS, .unit = "log_fmt" },
+        LOG_FORMATS
+    TEXT("pool", "statistic that is printed as the VMAF score: mean (default), min or harmonic_mean", pool),
+    { "n_threads", "most threads to use, 0 for no limit", OFFSET(n_threads), AV_OPT_TYPE_INT, { .i64 = 0 }, 0, INT_MAX, FLAGS },
+    SUBSAMPLE_OPTION,
+    MODEL_OPTIONS
+    PAIRING_OPTIONS
+    PICTURE_OPTIONS
+    GATE_OPTIONS
+    FRAMESYNC_OPTIONS
     { NULL }
 };
 // clang-format on
@@ -167,7 +206,7 @@ static av_cold int parse_gate(AVFilterContext *ctx, QualityOptions *o, const Qua
     } minimums[] = {
 #define KEY(key, log_name, chroma, scale) { #key, o->text.minimums.key },
 #define X(name, help)                     QUALITY_KEYS_##name(KEY)
-        QUALITY_METRICS(X)
+        QUALITY_SELECTABLE(X)
 #undef X
     };
     int ret = o->text.gate ? ff_quality_gate_parse(&o->gate, ctx, set, o->text.gate) : 0;
@@ -195,42 +234,36 @@ static int check_borrowed_options(AVFilterContext *ctx, QualityOptions *o)
     return 0;
 }
 
-static av_cold int add_metric(AVFilterContext *ctx, const QualityFeatureType *type)
+/** Replaces the filter's features, models and gate by those that the options now ask for. */
+static av_cold int select_keys(AVFilterContext *ctx)
 {
-    QualityContext *s      = ctx->priv;
-    QualityFeature feature = ff_quality_feature(type);
+    QualityContext *s = ctx->priv;
+    int ret;
 
-    if (type == &ff_quality_vif)
-        feature.parameters[VIF_GAIN_LIMIT] = s->options.vif_gain_limit;
-    if (type == &ff_quality_ssim)
-        feature.parameters[SSIM_SCALE] = s->options.ssim_scale;
-    return ff_quality_features_add(ctx, &s->features, &feature, QUALITY_ALL_OUTPUTS, 1);
+    ff_quality_options_uninit(ctx);
+    ret = ff_quality_select(ctx, &s->options, &s->features, &s->models);
+    return ret < 0 ? ret : parse_gate(ctx, &s->options, &s->features);
 }
 
 av_cold int ff_quality_options_check(AVFilterContext *ctx)
 {
-    static const QualityFeatureType *const metrics[QUALITY_NB_METRICS] = {
-#define X(name, help) &ff_quality_##name,
-        QUALITY_METRICS(X)
-#undef X
-    };
     QualityContext *s = ctx->priv;
     QualityOptions *o = &s->options;
     int ret;
 
-    /* FFmpeg knows "all" for every option of flags, and sets every bit. */
-    if (!(o->metrics & ALL_METRICS) || o->metrics > ALL_METRICS) {
+    if (o->metrics > ALL_METRICS) {
         av_log(ctx, AV_LOG_ERROR, "metrics= must name at least one metric, and nothing else.\n");
         return AVERROR(EINVAL);
     }
-    if (o->metrics < 0)
-        o->metrics &= ~(1 << QUALITY_METRIC_cambi);
-    if ((ret = parse_numbers(ctx, o)) < 0)
-        return ret;
-    for (int i = 0; i < QUALITY_NB_METRICS; i++)
-        if (o->metrics & 1 << i && (ret = add_metric(ctx, metrics[i])) < 0)
-            return ret;
-    if ((ret = parse_gate(ctx, o, &s->features)) < 0)
+    /* FFmpeg knows "all" for every option of flags, and sets every bit. */
+    o->all_possible  = o->metrics < 0;
+    o->metrics      &= ALL_METRICS;
+    if (o->all_possible && (o->text.model || !ff_quality_model_is_builtin(QUALITY_DEFAULT_MODEL))) {
+        if (!o->text.model && o->metrics & 1 << QUALITY_METRIC_vmaf)
+            av_log(ctx, AV_LOG_INFO, "metrics=all leaves out vmaf, as no model is built in.\n");
+        o->metrics &= ~(1 << QUALITY_METRIC_vmaf);
+    }
+    if ((ret = parse_numbers(ctx, o)) < 0 || (ret = select_keys(ctx)) < 0)
         return ret;
 
     o->explicit_scaler = o->scaler != UNSET;
@@ -242,6 +275,23 @@ av_cold int ff_quality_options_check(AVFilterContext *ctx)
     if (o->log_path && o->log_format == UNSET)
         o->log_format = log_format_of_path(o->log_path);
     return check_borrowed_options(ctx, o);
+}
+
+av_cold int ff_quality_options_fit_inputs(AVFilterContext *ctx)
+{
+    QualityContext *s = ctx->priv;
+    const int changed = s->options.all_possible ? ff_quality_select_possible(ctx, &s->options) : 0;
+
+    return changed > 0 ? select_keys(ctx) : changed;
+}
+
+av_cold void ff_quality_options_uninit(AVFilterContext *ctx)
+{
+    QualityContext *s = ctx->priv;
+
+    ff_quality_gate_uninit(&s->options.gate);
+    ff_quality_models_uninit(&s->models);
+    ff_quality_features_uninit(&s->features);
 }
 
 void ff_quality_options_explain(AVFilterContext *ctx)
@@ -273,6 +323,10 @@ av_cold QualityReportConfig ff_quality_options_for_report(AVFilterContext *ctx)
                          ff_filter_link(ctx->inputs[QUALITY_REFERENCE])->frame_rate },
         .log_path    = o->log_path,
         .log_format  = o->log_format,
+
+        .libvmaf_fields = o->libvmaf_fields,
+        .width          = ctx->inputs[QUALITY_REFERENCE]->w,
+        .height         = ctx->inputs[QUALITY_REFERENCE]->h,
     };
     QualityFields *settings = &config.settings;
 

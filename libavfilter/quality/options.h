@@ -29,10 +29,14 @@
 #include "metrics/feature.h"
 #include "report/report.h"
 
+/** X(name, help): the values of `metrics=`. The last is no feature, but the default model. */
+#define QUALITY_SELECTABLE(X) QUALITY_METRICS(X) X(vmaf, "Netflix's fusion of metrics; see model")
+#define QUALITY_KEYS_vmaf(X)  X(vmaf, vmaf, QUALITY_LUMA_ONLY, QUALITY_HIGHER_IS_BETTER)
+
 /** The bits of QualityOptions.metrics. */
 enum QualityMetricBit {
 #define X(name, help) QUALITY_METRIC_##name,
-    QUALITY_METRICS(X)
+    QUALITY_SELECTABLE(X)
 #undef X
     QUALITY_NB_METRICS
 };
@@ -41,19 +45,21 @@ enum QualityMetricBit {
 typedef struct QualityMinimums {
 #define MEMBER(key, log_name, chroma, scale) char *key;
 #define X(name, help)                        QUALITY_KEYS_##name(MEMBER)
-    QUALITY_METRICS(X)
+    QUALITY_SELECTABLE(X)
 #undef X
 #undef MEMBER
 } QualityMinimums;
 
 typedef struct QualityOptions {
     int metrics;
-    int scaler; ///< enum QualityScaler
+    int all_possible; ///< metrics=all: those that cannot be measured are left out, not refused
+    int scaler;       ///< enum QualityScaler
     double vif_gain_limit;
     int ssim_scale;
     char *log_path;
-    int log_format; ///< enum QualityLogFormat
-    int sync;       ///< enum QualitySync
+    int log_format;     ///< enum QualityLogFormat
+    int libvmaf_fields; ///< see QualityReportConfig
+    int sync;           ///< enum QualitySync
     int offset;
     int strict;
     int n_subsample;
@@ -65,7 +71,7 @@ typedef struct QualityOptions {
     /** Options as they were written; FFmpeg's own parser would take 26dB for 19.95. */
     struct {
         char *offset, *n_subsample, *vif_gain_limit, *ssim_scale;
-        char *gate;
+        char *model, *feature, *gate, *pool;
         QualityMinimums minimums;
     } text;
 
@@ -79,6 +85,12 @@ typedef struct QualityOptions {
 
 /** Refuses contradictions, resolves what was left to choose, and fills the filter's features. */
 int ff_quality_options_check(AVFilterContext *ctx);
+
+/** Narrows metrics=all to what the configured inputs allow, which makes the features anew. */
+int ff_quality_options_fit_inputs(AVFilterContext *ctx);
+
+/** Frees the features, the models and the gate. */
+void ff_quality_options_uninit(AVFilterContext *ctx);
 
 /** Warns of options that do less than their names suggest. */
 void ff_quality_options_explain(AVFilterContext *ctx);

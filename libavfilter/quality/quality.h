@@ -32,6 +32,7 @@
 #include "backend.h"
 #include "align/feed.h"
 #include "ending.h"
+#include "model/set.h"
 #include "options.h"
 #include "pipeline.h"
 #include "report/report.h"
@@ -41,6 +42,8 @@ typedef struct QualityContext {
     const QualityBackend *backend;
     QualityOptions options;
     QualityFeatureSet features; ///< what the options expand to
+    QualityModelSet models;
+    void (*after_summary)(AVFilterContext *ctx); ///< may be NULL
 
     QualityFeed feed;
     QualityPipeline pipeline;
@@ -48,7 +51,7 @@ typedef struct QualityContext {
     QualityRun run;
 } QualityContext;
 
-extern const AVOption ff_quality_options[];
+extern const AVOption ff_quality_options[], ff_quality_libvmaf_options[];
 extern const AVFilterPad ff_quality_inputs[QUALITY_NB_INPUTS];
 extern const AVFilterPad ff_quality_outputs[1];
 
@@ -61,10 +64,13 @@ int ff_quality_process_command(AVFilterContext *ctx, const char *command, const 
 void ff_quality_uninit(AVFilterContext *ctx);
 
 /** The members of FFFilter that the filters share; each adds its name, class and init(). */
-#define QUALITY_FILTER_COMMON(filter_flags)                                                        \
+#define QUALITY_FILTER_COMMON(filter_flags) QUALITY_FILTER_COMMON_EXT(QualityContext, filter_flags)
+
+/** The same for a filter whose context starts with a QualityContext. */
+#define QUALITY_FILTER_COMMON_EXT(Context, filter_flags)                                           \
     .p.flags   = AVFILTER_FLAG_SUPPORT_TIMELINE_INTERNAL | AVFILTER_FLAG_METADATA_ONLY |           \
                  AVFILTER_FLAG_REPORTS | (filter_flags),                                           \
-    .priv_size = sizeof(QualityContext), .activate = ff_quality_activate,                          \
+    .priv_size = sizeof(Context), .activate = ff_quality_activate,                                 \
     .process_command = ff_quality_process_command, .uninit = ff_quality_uninit,                    \
     FILTER_INPUTS(ff_quality_inputs), FILTER_OUTPUTS(ff_quality_outputs),                          \
     FILTER_QUERY_FUNC2(ff_quality_query_formats)

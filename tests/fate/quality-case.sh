@@ -29,7 +29,7 @@ pair() {
     dist=$(degraded "$@") ref=$(original "$@")
 }
 
-options=metrics=all
+options=metrics=psnr_hvs+vif+ms_ssim+ssim+psnr
 case $1 in
 psnr_hvs | vif | ms_ssim | ssim | psnr)
     pair 191x177 yuv420p 8
@@ -49,6 +49,12 @@ yuv444p16)
 options)
     pair 101x67 yuv422p 8
     options=metrics=vif+ssim:vif_gain_limit=1:ssim_scale=3:n_subsample=2 ;;
+vmaf)
+    pair 101x67 yuv420p 8
+    options=metrics=vmaf:model=path=tests/data/quality-model.json ;;
+vmaf-scaled)
+    ref=$(original 96x64 yuv420p10 10) dist=$(degraded 48x32 yuv420p 8)
+    options=metrics=vmaf:model=path=tests/data/quality-model.json:feature=name=adm:n_subsample=2 ;;
 negated)
     ref=$(original 176x176 yuv420p 8) dist=$(generate 176x176 yuv420p 8 '255-ld(0)') ;;
 identical)

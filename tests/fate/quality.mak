@@ -1,3 +1,9 @@
+# Made-up models, so that no result depends on whether Netflix's are built in.
+QUALITY_TEST_MODELS = tests/data/quality-model.json
+$(QUALITY_TEST_MODELS): TAG = COPY
+$(QUALITY_TEST_MODELS): tests/data/%: $(SRC_PATH)/tests/fate/% | tests/data
+	$(M)cp $< $@
+
 # Test programs, which print only on failure. libavfilter/tests/quality_NAME is fate-quality-NAME.
 QUALITY_TESTS-$(CONFIG_QUALITY_FILTER) += adm cpu math model resample
 QUALITY_TESTS-$(CONFIG_QUALITY_FILTER) += arrival pairing pool
@@ -8,7 +14,7 @@ QUALITY_TESTS-$(CONFIG_QUALITY_FILTER) += faults
 endif
 
 FATE_QUALITY_PROGRAMS = $(QUALITY_TESTS-yes:%=fate-quality-%)
-$(FATE_QUALITY_PROGRAMS): fate-quality-%: libavfilter/tests/quality_%$(EXESUF)
+$(FATE_QUALITY_PROGRAMS): fate-quality-%: libavfilter/tests/quality_%$(EXESUF) $(QUALITY_TEST_MODELS)
 $(FATE_QUALITY_PROGRAMS): CMD = run libavfilter/tests/quality_$(@:fate-quality-%=%)$(EXESUF)
 $(FATE_QUALITY_PROGRAMS): REF = /dev/null
 
@@ -17,7 +23,7 @@ fate-quality: $(FATE_QUALITY_PROGRAMS)
 
 # Scores of generated pictures. quality-case.sh defines the cases; each has one reference.
 QUALITY_CASES = psnr_hvs vif ms_ssim ssim psnr nv12 p010 yuv444p16 options negated identical \
-                cambi mixed bicubic lanczos bilinear
+                cambi mixed bicubic lanczos bilinear vmaf vmaf-scaled
 QUALITY_CASE_DEPS = FFMPEG NULLSRC_FILTER FORMAT_FILTER GEQ_FILTER SCALE_FILTER METADATA_FILTER \
                     WRAPPED_AVFRAME_ENCODER NULL_MUXER PIPE_PROTOCOL
 
@@ -31,7 +37,7 @@ $$(FATE_QUALITY_$(1)): CASE = $$(@:fate-quality-$(1)-%=%)
 $$(FATE_QUALITY_$(1)): REF = $(SRC_PATH)/tests/ref/fate/quality-score-$$(CASE)
 $$(FATE_QUALITY_$(1)): CMD = sh $(SRC_PATH)/tests/fate/quality-case.sh $$(CASE) $(1) $$(TARGET_EXEC) \
                            $$(TARGET_PATH)/ffmpeg$(PROGSSUF)$(EXESUF) -cpuflags $$(or $$(CPUFLAGS),all)
-$$(FATE_QUALITY_$(1)): ffmpeg$(PROGSSUF)$(EXESUF)
+$$(FATE_QUALITY_$(1)): ffmpeg$(PROGSSUF)$(EXESUF) $(QUALITY_TEST_MODELS)
 endef
 
 $(eval $(call QUALITY_CASE_RULES,cpu,FATE-yes,fate-quality,QUALITY_FILTER))

@@ -38,6 +38,7 @@ enum QualityLogFormat {
     QUALITY_LOG_JSON,
     QUALITY_LOG_CSV,
     QUALITY_LOG_XML,
+    QUALITY_LOG_SUB, ///< MicroDVD subtitles
     QUALITY_NB_LOG_FORMATS,
 };
 
@@ -63,6 +64,7 @@ typedef struct QualityColumn {
 typedef struct QualityTotals {
     QualityFields pairing;
     QualityFields run;
+    QualityFields params, fyi; ///< libvmaf's picture size and speed; both empty or neither
 } QualityTotals;
 
 typedef struct QualityLog {

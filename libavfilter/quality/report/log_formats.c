@@ -16,6 +16,7 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "libavfilter/version.h"
@@ -97,6 +98,10 @@ static void json_end(FILE *file, const QualityLog *log, const QualityTotals *tot
 {
     fputs("\n  ],\n  ", file);
     json_members(file, &totals->run, ",\n  ");
+    if (totals->fyi.count) {
+        fputs(",\n  \"aggregate_metrics\": {},\n  ", file);
+        json_members(file, &totals->fyi, ",\n  ");
+    }
     fputs(",\n  \"pairing\": {\n    ", file);
     json_members(file, &totals->pairing, ",\n    ");
     fputs("\n  },\n  \"keys\": {", file);
@@ -199,11 +204,32 @@ static void xml_end(FILE *file, const QualityLog *log, const QualityTotals *tota
     xml_statistics(file, log, 1);
     fputs("  </summary_metrics>\n  <pooled_metrics>\n", file);
     xml_statistics(file, log, 0);
-    fputs("  </pooled_metrics>\n</VMAF>\n", file);
+    fputs("  </pooled_metrics>\n", file);
+    if (totals->fyi.count) {
+        fputs("  <aggregate_metrics />\n  <params ", file);
+        xml_attributes(file, &totals->params);
+        fputs("/>\n  <fyi ", file);
+        xml_attributes(file, &totals->fyi);
+        fputs("/>\n", file);
+    }
+    fputs("</VMAF>\n", file);
+}
+
+/** Shows a frame's scores while that frame lasts. No name holds a line break or a '|'. */
+static void sub_frame(FILE *file, const QualityLog *log, const QualityFields *position,
+                      const QualityFixedScore *scores)
+{
+    const long long frame = strtoll(position->fields[0].value.text, NULL, 10);
+
+    fprintf(file, "{%lld}{%lld}frame: %lld|", frame, frame + 1, frame);
+    for (int i = 0; i < log->nb_columns; i++)
+        fprintf(file, "%s: %s|", log->columns[i].key->log_name, score_text(scores[i].value).text);
+    fputs("\n", file);
 }
 
 const QualityLogWriter ff_quality_log_writers[QUALITY_NB_LOG_FORMATS] = {
     [QUALITY_LOG_JSON] = { json_begin, json_frame, json_end, .has_statistics = 1 },
     [QUALITY_LOG_CSV]  = { NULL, csv_frame, csv_end },
     [QUALITY_LOG_XML]  = { xml_begin, xml_frame, xml_end, .has_statistics = 1 },
+    [QUALITY_LOG_SUB]  = { NULL, sub_frame, NULL },
 };

@@ -22,6 +22,7 @@
 #include "libavutil/log.h"
 #include "libavutil/mem.h"
 #include "libavutil/pixdesc.h"
+#include "libavutil/time.h"
 
 #include "report.h"
 
@@ -45,6 +46,7 @@ av_cold int ff_quality_report_init(QualityReport *report, const QualityReportCon
 
     report->config     = *config;
     report->has_chroma = -1;
+    report->start_time = av_gettime_relative();
     ff_quality_coverage_init(&report->coverage, config->rates);
 
     if (!(report->columns = av_calloc(features->nb_keys, sizeof(*report->columns))) ||
@@ -243,6 +245,16 @@ static void list_pairing(QualityFields *list, const QualityReport *report)
     ADD_COUNT("in_order", counts->in_order);
 }
 
+static void list_libvmaf_fields(QualityTotals *totals, const QualityReport *report)
+{
+    const int64_t elapsed    = av_gettime_relative() - report->start_time;
+    const int64_t hundredths = av_rescale(report->counts.pairs, 100 * AV_TIME_BASE, elapsed + 1);
+
+    ff_quality_fields_add(&totals->params, "qualityWidth", integer(report->config.width));
+    ff_quality_fields_add(&totals->params, "qualityHeight", integer(report->config.height));
+    ff_quality_fields_add(&totals->fyi, "fps", ff_quality_fixed(hundredths, 2));
+}
+
 static av_cold int close_log(QualityReport *report, int complete)
 {
     static const QualityNumber booleans[] = { { "false" }, { "true" } };
@@ -252,6 +264,8 @@ static av_cold int close_log(QualityReport *report, int complete)
     ff_quality_fields_add(&totals.run, "capped_frames", integer(report->capped));
     ff_quality_fields_add(&totals.run, "blank_frames", integer(report->blank));
     list_pairing(&totals.pairing, report);
+    if (report->config.libvmaf_fields)
+        list_libvmaf_fields(&totals, report);
     return ff_quality_log_close(&report->log, &totals);
 }
 

@@ -55,6 +55,10 @@ typedef struct QualityReportConfig {
     const char *log_path; ///< NULL for no log
     enum QualityLogFormat log_format;
     QualityFields settings; ///< what the log says about how the scores were made
+
+    /** Adds those fields of libvmaf's logs that say nothing about quality, such as the speed. */
+    int libvmaf_fields;
+    int width, height;
 } QualityReportConfig;
 
 /** What a frame adds to the report if it comes to count. It owns nothing, and may be copied. */
@@ -75,6 +79,7 @@ typedef struct QualityReport {
     QualityFixedScore *row; ///< one score for each column
     AVFifo *rows;           ///< of the entries that do not count yet
 
+    int64_t start_time; ///< of av_gettime_relative()
     QualityLog log;
     QualityPool pool;
     QualityCoverage coverage;
