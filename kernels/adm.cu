@@ -23,6 +23,9 @@
  * A group transforms a tile of 16 rows of 64 positions, of which it scores all but a ring. First
  * each thread filters one column of the input into shared memory. From then on it keeps a run
  * of adjacent positions of one row in registers, and shares only their masking and their sums.
+ *
+ * The stored area of scale 0 has both pictures in one word, the reference above. The others have
+ * each row of the distorted picture followed by that of the reference.
  */
 
 #if defined(VARIANT_u8)
@@ -69,6 +72,9 @@ SHARED uint32_t tile[2 * ROWS * PITCH + 2];
 #define DEPTH args.depth
 #endif
 
+/** A threshold that hides any coefficient, for positions that are not scored. */
+#define HIDES_ALL (SCALE == 0 ? (1u << 21) - 1u : 0x7fffffffu)
+
 /** A run of the detail bands of one picture, or of a part of it. */
 #define Bands(name) int name[ADM_BANDS][RUN]
 
@@ -96,8 +102,8 @@ Q_FUNCTION void load_pair(PASS_PARAMETER int x, int y, int i, Q_INOUT int ref[IN
 }
 
 /** Loads this thread's column of the input under the tile that starts at (left, top). */
-Q_FUNCTION void load_column(PASS_PARAMETER int left, int top, Q_INOUT int ref[INPUT_ROWS],
-                            Q_INOUT int dist[INPUT_ROWS])
+Q_FUNCTION void load_input(PASS_PARAMETER int left, int top, Q_INOUT int ref[INPUT_ROWS],
+                           Q_INOUT int dist[INPUT_ROWS])
 {
     const int x =
         locate(2 * left - 1 + THREAD, args.input_width, args.source_left, args.source_width);
@@ -105,9 +111,14 @@ Q_FUNCTION void load_column(PASS_PARAMETER int left, int top, Q_INOUT int ref[IN
 
     if (y >= Q_MAX(args.source_top, 0) &&
         y + INPUT_ROWS <= Q_MIN(args.source_top + args.source_height, args.input_height)) {
+#if SCALE == 0
+        load_samples_down(REFERENCE, x, y, INPUT_ROWS, ref);
+        load_samples_down(DISTORTED, x, y, INPUT_ROWS, dist);
+#else
         Q_UNROLL
         for (int i = 0; i < INPUT_ROWS; i++)
             load_pair(PASS x, y - args.source_top + i, i, ref, dist);
+#endif
     } else {
         Q_UNROLL
         for (int i = 0; i < INPUT_ROWS; i++)
@@ -116,9 +127,39 @@ Q_FUNCTION void load_column(PASS_PARAMETER int left, int top, Q_INOUT int ref[IN
     }
 }
 
+/** The weighted sum plus an offset, less its low bits. Only a wide one can need 64 bits. */
+Q_FUNCTION int weigh(int wavelet, bool wide, int offset, int bits, int a, int b, int c, int d)
+{
+    const int v[ADM_TAPS] = { a, b, c, d };
+    uint32_t sum          = Q_CAST(uint32_t, offset);
+    int64_t wide_sum      = offset;
+
+    Q_UNROLL
+    for (int k = 0; k < ADM_TAPS; k++) {
+        if (wide)
+            wide_sum = Q_WIDE_MAD(v[k], adm_taps[wavelet][k], wide_sum);
+        else
+            sum += Q_CAST(uint32_t, adm_taps[wavelet][k] * v[k]);
+    }
+    return wide ? Q_CAST(int, wide_sum >> bits) : Q_CAST(int, sum) >> bits;
+}
+
+Q_FUNCTION void filter_down(PASS_PARAMETER int wavelet, const int v[INPUT_ROWS])
+{
+    const int bits   = ADM_VERTICAL_BITS(SCALE, DEPTH);
+    const int offset = (1 << bits >> 1) * (SCALE == 0 && wavelet == ADM_LOW ? 1 - ADM_LOW_GAIN : 1);
+
+    Q_UNROLL
+    for (int i = 0; i < ROWS; i++)
+        tile[(wavelet * ROWS + i) * PITCH + THREAD] =
+            Q_CAST(uint32_t, weigh(wavelet, SCALE > 1, offset, bits, v[2 * i], v[2 * i + 1],
+                                   v[2 * i + 2], v[2 * i + 3]));
+}
+
 /** The last position of a row takes in two stale words. Nothing uses it. */
 Q_FUNCTION void filter_across(int down, int across, Q_INOUT int band[RUN])
 {
+    const int bits = ADM_HORIZONTAL_BITS(SCALE);
     int v[INPUT_RUN];
 
     Q_UNROLL
@@ -126,21 +167,15 @@ Q_FUNCTION void filter_across(int down, int across, Q_INOUT int band[RUN])
         v[i] = Q_CAST(int, tile[(down * ROWS + ROW) * PITCH + 2 * COLUMN + i]);
     Q_UNROLL
     for (int i = 0; i < RUN; i++)
-        band[i] =
-            adm_filter_across(SCALE, across, v[2 * i], v[2 * i + 1], v[2 * i + 2], v[2 * i + 3]);
+        band[i] = weigh(across, SCALE > 0, 1 << (bits - 1), bits, v[2 * i], v[2 * i + 1],
+                        v[2 * i + 2], v[2 * i + 3]);
 }
 
 Q_FUNCTION void transform(PASS_PARAMETER const int v[INPUT_ROWS], Q_INOUT int low[RUN],
                           Q_INOUT Bands(bands))
 {
-    Q_UNROLL
-    for (int wavelet = 0; wavelet < 2; wavelet++) {
-        Q_UNROLL
-        for (int i = 0; i < ROWS; i++)
-            tile[(wavelet * ROWS + i) * PITCH + THREAD] =
-                Q_CAST(uint32_t, adm_filter_down(SCALE, DEPTH, wavelet, v[2 * i], v[2 * i + 1],
-                                                 v[2 * i + 2], v[2 * i + 3]));
-    }
+    filter_down(PASS ADM_LOW, v);
+    filter_down(PASS ADM_HIGH, v);
     sync_group();
     filter_across(ADM_LOW, ADM_LOW, low);
     filter_across(ADM_LOW, ADM_HIGH, bands[ADM_VERTICAL]);
@@ -159,15 +194,20 @@ Q_FUNCTION void store_low_pass(PASS_PARAMETER const int ref[RUN], const int dist
     if (ROW >= ADM_GROUP_HEIGHT || y >= grid.height)
         return;
     Q_UNROLL
-    for (int i = 0; i < RUN; i++) {
+    for (int i = 0; i < RUN; i += 4) {
         if (COLUMN + i >= ADM_GROUP_WIDTH || x + i >= grid.width)
             continue;
 #if SCALE == 0
-        store_target(0, y * pitch + x + i,
-                     Q_CAST(uint32_t, ref[i]) << 16 | Q_CAST(uint32_t, dist[i] & 0xffff));
+#define BOTH(i) Q_CAST(int, Q_CAST(uint32_t, ref[i]) << 16 | Q_CAST(uint32_t, dist[i] & 0xffff))
+        const Quad both = { BOTH(i), BOTH(i + 1), BOTH(i + 2), BOTH(i + 3) };
+
+        store_target_quad(0, y * pitch + x + i, both);
 #else
-        store_target(0, (2 * y + REFERENCE) * pitch + x + i, Q_CAST(uint32_t, ref[i]));
-        store_target(0, (2 * y + DISTORTED) * pitch + x + i, Q_CAST(uint32_t, dist[i]));
+        const Quad of_ref  = { ref[i], ref[i + 1], ref[i + 2], ref[i + 3] };
+        const Quad of_dist = { dist[i], dist[i + 1], dist[i + 2], dist[i + 3] };
+
+        store_target_quad(0, (2 * y + REFERENCE) * pitch + x + i, of_ref);
+        store_target_quad(0, (2 * y + DISTORTED) * pitch + x + i, of_dist);
 #endif
     }
 }
@@ -215,33 +255,31 @@ Q_FUNCTION void add_rows(PASS_PARAMETER Region region, int kind, const uint64_t 
     }
 }
 
-/** The sum of the rounded terms. Eight of them fit 64 bits before they are shifted. */
-Q_FUNCTION uint64_t add_cubes(const AdmCube cubes[RUN], int bits)
+/** Adds a rounded term, but leaves the shift for later. The terms of a run fit 64 bits even so. */
+Q_FUNCTION uint64_t add_term(uint64_t sum, uint32_t square, uint32_t size, int bits)
 {
-    const uint32_t kept = ~0u << bits, rounding = 1u << bits >> 1;
-    uint64_t sum = 0u;
+    const uint32_t low = (Q_CAST(uint32_t, sum) & ~0u << bits) | 1u << bits >> 1;
 
-    Q_UNROLL
-    for (int i = 0; i < RUN; i++) {
-        const uint32_t low = (Q_CAST(uint32_t, sum) & kept) | rounding;
-
-        sum = Q_UNSIGNED_WIDE_MAD(cubes[i].square, cubes[i].size, sum >> 32 << 32 | low);
-    }
-    return sum >> bits;
+    return Q_UNSIGNED_WIDE_MAD(square, size, sum >> 32 << 32 | low);
 }
 
 Q_FUNCTION void add_reference(PASS_PARAMETER Region region, const Bands(ref))
 {
+    const int bits = adm_reference_shift(SCALE, args.scored_width_bits);
     uint64_t sums[ADM_BANDS];
 
     Q_UNROLL
     for (int band = 0; band < ADM_BANDS; band++) {
-        AdmCube cubes[RUN];
+        uint64_t sum = 0u;
 
         Q_UNROLL
-        for (int i = 0; i < RUN; i++)
-            cubes[i] = adm_reference_cube(SCALE, scores_column(region, i) ? ref[band][i] : 0);
-        sums[band] = add_cubes(cubes, adm_reference_shift(SCALE, args.scored_width_bits));
+        for (int i = 0; i < RUN; i++) {
+            const uint32_t size = adm_abs(ref[band][i]);
+
+            sum = add_term(sum, adm_reference_square(SCALE, size),
+                           scores_column(region, i) ? size : 0u, bits);
+        }
+        sums[band] = sum >> bits;
     }
     add_rows(PASS region, 0, sums);
 }
@@ -344,14 +382,17 @@ Q_FUNCTION void add_measure(PASS_PARAMETER Region region, int index, const Bands
 
     Q_UNROLL
     for (int band = 0; band < ADM_BANDS; band++) {
-        AdmCube cubes[RUN];
+        const int bits = adm_visible_shift(SCALE, band, args.width_bits);
+        uint64_t sum   = 0u;
 
         Q_UNROLL
-        for (int i = 0; i < RUN; i++)
-            cubes[i] = adm_visible_cube(SCALE, band, contrast[band][i],
-                                        scores_column(region, i) ? Q_CAST(int, thresholds[i])
-                                                                 : ADM_HIDES_ALL(SCALE));
-        sums[band] = add_cubes(cubes, adm_visible_shift(SCALE, band, args.width_bits));
+        for (int i = 0; i < RUN; i++) {
+            const uint32_t size = adm_visible(SCALE, band, contrast[band][i],
+                                              scores_column(region, i) ? thresholds[i] : HIDES_ALL);
+
+            sum = add_term(sum, adm_visible_square(SCALE, band, size), size, bits);
+        }
+        sums[band] = sum >> bits;
     }
     add_rows(PASS region, 1 + index, sums);
 }
@@ -381,7 +422,7 @@ KERNEL
     Bands(dist);
     Bands(restored);
 
-    load_column(PASS region.left, region.top, ref_column, dist_column);
+    load_input(PASS region.left, region.top, ref_column, dist_column);
     transform(PASS ref_column, ref_low, ref);
     transform(PASS dist_column, dist_low, dist);
 #if SCALE < ADM_SCALES - 1

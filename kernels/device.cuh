@@ -57,11 +57,12 @@ typedef struct Quad {
 #define load_source16(n, i)   load_u16((const uint16_t *)pass->sources[n] + (uint32_t)(i))
 #define store_target16(n, i, v)                                                                    \
     (*writable((uint16_t *)pass->targets[n] + (uint32_t)(i)) = (uint16_t)(v))
-#define load_table(i)           load_u32(pass->table + (i))
-#define load_table16(i)         load_u16((const uint16_t *)pass->table + (uint32_t)(i))
-#define load_table_quad(i)      load_quad((const Quad *)(pass->table + (i)))
-#define add_to_sum(i, v)        add_from_all_threads(pass->sums + (i), v)
-#define atomic_add_to_sum(i, v) add_from_one_thread(pass->sums + (i), v)
+#define store_target_quad(n, i, v) store_quad((Quad *)(pass->targets[n] + (uint32_t)(i)), v)
+#define load_table(i)              load_u32(pass->table + (i))
+#define load_table16(i)            load_u16((const uint16_t *)pass->table + (uint32_t)(i))
+#define load_table_quad(i)         load_quad((const Quad *)(pass->table + (i)))
+#define add_to_sum(i, v)           add_from_all_threads(pass->sums + (i), v)
+#define atomic_add_to_sum(i, v)    add_from_one_thread(pass->sums + (i), v)
 
 #ifdef SAMPLE_SIZE
 #ifdef INTERLEAVED
@@ -69,7 +70,8 @@ typedef struct Quad {
 #else
 #define load_sample(i, x, y) load_at_step(&pass->planes[i], x, y, SAMPLE_SIZE)
 #endif
-#define load_block(i, x, y, block) load_plane_block(&pass->planes[i], x, y, block)
+#define load_samples_down(i, x, y, n, v) load_plane_column(&pass->planes[i], x, y, n, v)
+#define load_block(i, x, y, block)       load_plane_block(&pass->planes[i], x, y, block)
 
 Q_FUNCTION const uint8_t *sample_address(const QualityCudaPlane *plane, int x, int y, int step)
 {
@@ -86,6 +88,15 @@ Q_FUNCTION uint32_t load_value(const QualityCudaPlane *plane, const uint8_t *add
 Q_FUNCTION uint32_t load_at_step(const QualityCudaPlane *plane, int x, int y, int step)
 {
     return load_value(plane, sample_address(plane, x, y, step));
+}
+
+Q_FUNCTION void load_plane_column(const QualityCudaPlane *plane, int x, int y, int n, int *v)
+{
+    const uint8_t *top = sample_address(plane, x, y, plane->step);
+
+    Q_UNROLL
+    for (int i = 0; i < n; i++)
+        v[i] = (int)load_value(plane, (const uint8_t *)Q_WIDE_MAD(plane->pitch, i, (int64_t)top));
 }
 
 Q_FUNCTION void load_block_at_step(const QualityCudaPlane *plane, int x, int y, int step,

@@ -37,11 +37,14 @@
  * uint32_t load_sample(i, x, y)   a visible sample of image i, a literal: its value as
  *                                 QualityPlaneLayout defines it
  * load_block(i, x, y, int v[64])  the same for 8x8 samples, row by row
+ * load_samples_down(i, x, y, n, int v[n])
+ *                                 the same for n samples from (x, y) down
  * store_sample(x, y, uint32_t v)  a sample of the stored image
  * uint32_t load_source(n, i)      word i of source n, a literal
  * store_target(n, i, uint32_t v)  word i of target n, a literal
  * uint32_t load_source16(n, i)    a 16-bit half of a word of a source; i counts halves
  * store_target16(n, i, v)         the same for a target
+ * store_target_quad(n, i, Quad v) four words of a target; i is a multiple of 4
  * uint32_t load_table(i)          word i of the table
  * uint32_t load_table16(i)        a 16-bit half of one; i counts halves, the low one first
  * Quad load_table_quad(i)         four words, the ints x, y, z and w; i is a multiple of 4

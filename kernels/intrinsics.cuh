@@ -74,6 +74,13 @@ Q_FUNCTION Quad load_quad(const Quad *address)
     return v;
 }
 
+Q_FUNCTION void store_quad(Quad *address, Quad v)
+{
+    asm volatile("st.global.v4.s32 [%0], {%1, %2, %3, %4};"
+                 :
+                 : "l"(address), "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w));
+}
+
 Q_FUNCTION uint32_t swap_lanes(uint32_t v, int distance)
 {
     asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(v) : "r"(distance));

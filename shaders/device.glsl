@@ -51,7 +51,7 @@ layout(binding = QUALITY_VK_BINDING_TARGET) restrict writeonly buffer Target
 }
 targets[QUALITY_PASS_BUFFERS];
 
-/* The same buffers as halves. A kernel takes each buffer in only one of the two ways. */
+/* The same buffers as halves and quads. A kernel takes each buffer in only one way. */
 layout(binding = QUALITY_VK_BINDING_SOURCE) restrict readonly buffer SourceHalves
 {
     uint16_t at[];
@@ -63,6 +63,12 @@ layout(binding = QUALITY_VK_BINDING_TARGET) restrict writeonly buffer TargetHalv
     uint16_t at[];
 }
 target_halves[QUALITY_PASS_BUFFERS];
+
+layout(binding = QUALITY_VK_BINDING_TARGET) restrict writeonly buffer TargetQuads
+{
+    ivec4 at[];
+}
+target_quads[QUALITY_PASS_BUFFERS];
 
 /* By address, since a driver may check every read of a bound buffer against its size. */
 layout(buffer_reference, buffer_reference_align = 16) restrict readonly buffer TableWords
@@ -103,13 +109,14 @@ layout(binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums
 /* NVIDIA's driver gives all the groups on a multiprocessor about as much as one may have. */
 #define SHARED_IS_SCARCE 1
 
-#define load_source(n, i)       sources[n].at[i]
-#define store_target(n, i, v)   (targets[n].at[i] = (v))
-#define load_source16(n, i)     uint(source_halves[n].at[i])
-#define store_target16(n, i, v) (target_halves[n].at[i] = uint16_t(v))
-#define load_table(i)           TableWords(pushed.table).at[i]
-#define load_table_quad(i)      TableQuads(pushed.table).at[(i) >> 2]
-#define load_table16(i)         uint(TableHalves(pushed.table).at[i])
+#define load_source(n, i)          sources[n].at[i]
+#define store_target(n, i, v)      (targets[n].at[i] = (v))
+#define load_source16(n, i)        uint(source_halves[n].at[i])
+#define store_target16(n, i, v)    (target_halves[n].at[i] = uint16_t(v))
+#define store_target_quad(n, i, v) (target_quads[n].at[(i) >> 2] = (v))
+#define load_table(i)              TableWords(pushed.table).at[i]
+#define load_table_quad(i)         TableQuads(pushed.table).at[(i) >> 2]
+#define load_table16(i)            uint(TableHalves(pushed.table).at[i])
 
 #ifdef SAMPLE_SIZE
 /* A view's swizzle brings the wanted component of interleaved chroma to r. */
@@ -125,6 +132,11 @@ layout(binding = QUALITY_VK_BINDING_SAMPLER) uniform sampler nearest;
 #endif
 
 #define load_sample(i, x, y) value_of(i, texelFetch(planes[i], position(i, x, y), 0).r)
+
+#define load_samples_down(i, x, y, n, v)                                                           \
+    Q_UNROLL                                                                                       \
+    for (int row = 0; row < (n); row++)                                                            \
+    v[row] = int(load_sample(i, x, (y) + row))
 
 /* A gather at the corner between four samples returns them counterclockwise from the lower left. */
 #define load_block(i, x, y, v)                                                                     \

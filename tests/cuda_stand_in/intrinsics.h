@@ -39,6 +39,7 @@
 #define load_u16(address)           (uint32_t)(*(const uint16_t *)checked(address, 2))
 #define load_u32(address)           (*(const uint32_t *)checked(address, 4))
 #define load_quad(address)          (*(const Quad *)checked(address, 16))
+#define store_quad(address, v)      (*writable(address) = (v))
 #define writable(address)           ((__typeof__(address))checked(address, sizeof(*(address))))
 #define add_from_one_thread(sum, v) (*writable(sum) += (v))
 #define add_from_all_threads        add_from_one_thread

@@ -20,7 +20,13 @@
  * @file
  * ADM on the CPU. A tile is transformed row by row. Each measure keeps the masking of the last
  * three rows, and scores the middle one.
+ *
+ * Both passes of the transform are dot products of 16-bit pairs: of two rows, then of two columns.
+ * A wider value is filtered in two signed halves, which is exact. Each row of a stored area is
+ * the lower halves of the distorted picture, any upper halves, and then the same of the reference.
  */
+
+#include "libavutil/intreadwrite.h"
 
 #include "libavfilter/quality/metrics/adm_math.h"
 
@@ -33,13 +39,14 @@
 /** Lets a loop of whole vectors begin at any position. */
 #define ADM_ROOM (ADM_SPAN + MAX_LANES)
 
-typedef struct AdmTransform {
-    /* Scale 0 has 16-bit values, which it filters as dot products of pairs. */
-    uint16_t samples[2][2 * ADM_ROOM];
-    uint32_t row_pairs[QUALITY_NB_INPUTS][2][ADM_ROOM]; ///< of the even columns, then the odd
-    uint32_t column_pairs[2][ADM_ROOM];
+/** The 16-bit halves in a value that a scale reads, and in one after the vertical pass. */
+#define ADM_INPUT_HALVES(scale)  ((scale) > 1 ? 2 : 1)
+#define ADM_COLUMN_HALVES(scale) ((scale) > 0 ? 2 : 1)
 
-    int columns[2][2 * ADM_ROOM];
+typedef struct AdmTransform {
+    uint16_t rows[2][2][2 * ADM_ROOM];                     ///< [half][row]
+    uint32_t row_pairs[QUALITY_NB_INPUTS][2][2][ADM_ROOM]; ///< [input][half][parity of the column]
+    uint32_t column_pairs[2][2][ADM_ROOM];                 ///< [wavelet][half]
     int low[QUALITY_NB_INPUTS][ADM_ROOM];
     int bands[QUALITY_NB_INPUTS][ADM_BANDS][ADM_ROOM];
 } AdmTransform;
@@ -53,6 +60,8 @@ typedef struct AdmRow {
 
 typedef struct AdmScratch {
     AdmTransform transform;
+    int scored[ADM_ROOM]; ///< all ones or zero
+    uint32_t sizes[ADM_BANDS][ADM_ROOM];
     int aligned[ADM_ROOM];
     int restored[ADM_BANDS][ADM_ROOM];
     AdmRow rows[ADM_MAX_MEASURES][3];
@@ -70,159 +79,173 @@ typedef struct AdmRegion {
     int skipped; ///< transformed positions before the one on its left
 } AdmRegion;
 
-static av_always_inline void adm_mirror_columns(void *row, int size, AdmInput in, int width)
+static av_always_inline uint16_t *adm_stored_row(const void *area, int width, int y, int input,
+                                                 int half, int halves)
 {
-    uint8_t *values = row;
+    return (uint16_t *)area +
+           (ptrdiff_t)ADM_PITCH(width) * ((y * QUALITY_NB_INPUTS + input) * halves + half);
+}
+
+static av_always_inline void adm_read(uint16_t *row, const CpuPass *pass, AdmInput in, int y,
+                                      int input, int half, int scale)
+{
+    const AdmArgs *args = pass->args;
+
+    y = adm_mirror(y, args->input_height);
+    if (scale)
+        memcpy(row + in.begin,
+               adm_stored_row(pass->sources[0], args->source_width, y - args->source_top, input,
+                              half, ADM_INPUT_HALVES(scale)) +
+                   (in.x + in.begin - args->source_left),
+               (in.end - in.begin) * sizeof(*row));
+    else
+        read_row(row + in.begin, &pass->in[input], in.x + in.begin, y, in.end - in.begin);
 
     if (in.x < 0)
-        memcpy(values + (-1 - in.x) * size, values + (1 - in.x) * size, size);
-    for (int x = width; x < FFMIN(width + 2, in.x + in.count); x++)
-        if (adm_mirror(x, width) >= in.x)
-            memcpy(values + (x - in.x) * size, values + (adm_mirror(x, width) - in.x) * size, size);
+        row[-1 - in.x] = row[1 - in.x];
+    for (int x = args->input_width; x < FFMIN(args->input_width + 2, in.x + in.count); x++)
+        row[x - in.x] = row[FFMAX(adm_mirror(x, args->input_width) - in.x, 0)];
 }
 
-static av_always_inline Lanes adm_dot(int wavelet, int offset, Lanes first, Lanes second, int bits)
+/** Filters four values, of which there are two pairs of each half, and drops the low bits. */
+static av_always_inline Lanes adm_dot(int wavelet, const Lanes first[2], const Lanes second[2],
+                                      int halves, int offset, int bits)
 {
-    const int *taps = adm_taps[wavelet];
-    Lanes sum       = fill_lanes(offset);
+    const int *taps            = adm_taps[wavelet];
+    const uint32_t first_taps  = PAIR(taps[0] & 0xffffu, taps[1] & 0xffffu);
+    const uint32_t second_taps = PAIR(taps[2] & 0xffffu, taps[3] & 0xffffu);
+    const Lanes sum =
+        add_dot(add_dot(fill_lanes(offset), first[0], first_taps), second[0], second_taps);
+    const Lanes lower = (Lanes)((SignedLanes)sum >> bits);
 
-    sum = add_dot(sum, first, PAIR(taps[0] & 0xffffu, taps[1] & 0xffffu));
-    sum = add_dot(sum, second, PAIR(taps[2] & 0xffffu, taps[3] & 0xffffu));
-    return (Lanes)((SignedLanes)sum >> bits);
+    if (halves == 1)
+        return lower;
+    return lower + (add_dot(add_dot(fill_lanes(0), first[1], first_taps), second[1], second_taps)
+                    << (16 - bits));
 }
 
-/** Transforms row y of scale 0, provided that the last call was for the row above. */
-static av_always_inline void adm_transform_samples(AdmTransform *t, const CpuPass *pass, int input,
-                                                   AdmInput in, int y)
-{
-    const CpuPlane *plane = &pass->in[input];
-    const int depth       = ((const AdmArgs *)pass->args)->depth;
-    /* Only 16-bit samples must have mid-gray subtracted to fit the signed dot product. */
-    const uint32_t bias = depth == 16 ? PAIR(0x8000u, 0x8000u) : 0;
-    const int half      = 1 << (depth - 1);
-    const int offsets[] = { bias ? half : half * (1 - ADM_LOW_GAIN), half };
+/** The upper half that goes with a signed lower one. */
+#define ADM_UPPER_HALF(v) (((v) + 0x8000u) >> 16)
 
-    for (int row = 0; row < 2; row++) {
-        read_row(t->samples[row] + in.begin, plane, in.x + in.begin,
-                 adm_mirror(2 * y + 1 + row, plane->height), in.end - in.begin);
-        adm_mirror_columns(t->samples[row], sizeof(uint16_t), in, plane->width);
-    }
+/** Reads the last two rows under row y. That row is right if the last call was for the one above. */
+static av_always_inline void adm_vertical(AdmTransform *t, const CpuPass *pass, AdmInput in, int y,
+                                          int input, int scale)
+{
+    const int depth = ((const AdmArgs *)pass->args)->depth;
+    const int bits  = ADM_VERTICAL_BITS(scale, depth);
+    /* Only 16-bit samples need mid-gray subtracted beforehand, to fit the signed dot product. */
+    const uint32_t bias = !scale && depth == 16 ? PAIR(0x8000u, 0x8000u) : 0;
+    const int rounding  = 1 << bits >> 1;
+    const int offsets[] = { scale || bias ? rounding : rounding * (1 - ADM_LOW_GAIN), rounding };
+
+    for (int half = 0; half < ADM_INPUT_HALVES(scale); half++)
+        for (int row = 0; row < 2; row++)
+            adm_read(t->rows[half][row], pass, in, 2 * y + 1 + row, input, half, scale);
+
     for (ptrdiff_t i = 0; i < in.count / 2; i += LANES) {
-        const Lanes upper      = load_lanes(&t->samples[0][2 * i]) ^ bias;
-        const Lanes lower      = load_lanes(&t->samples[1][2 * i]) ^ bias;
-        const Lanes even       = PAIR(FIRST(upper), FIRST(lower)),
-                    odd        = PAIR(SECOND(upper), SECOND(lower));
-        const Lanes even_above = load_lanes(&t->row_pairs[input][0][i]);
-        const Lanes odd_above  = load_lanes(&t->row_pairs[input][1][i]);
-
-        store_lanes(&t->row_pairs[input][0][i], even);
-        store_lanes(&t->row_pairs[input][1][i], odd);
-        Q_UNROLL
-        for (int k = 0; k < 2; k++)
-            store_lanes(&t->column_pairs[k][i],
-                        PAIR(adm_dot(k, offsets[k], even_above, even, depth) & 0xffff,
-                             adm_dot(k, offsets[k], odd_above, odd, depth) & 0xffff));
-    }
-    for (int i = 0; i < in.count / 2 - 1; i += LANES) {
-        int *const outputs[2][2] = {
-            { t->low[input], t->bands[input][ADM_VERTICAL] },
-            { t->bands[input][ADM_HORIZONTAL], t->bands[input][ADM_DIAGONAL] },
-        };
+        Lanes above[2][2], below[2][2]; /* [parity][half] */
 
         Q_UNROLL
-        for (int down = 0; down < 2; down++) {
-            const Lanes first  = load_lanes(&t->column_pairs[down][i]);
-            const Lanes second = load_lanes(&t->column_pairs[down][i + 1]);
+        for (int half = 0; half < ADM_INPUT_HALVES(scale); half++) {
+            const Lanes upper = load_lanes(&t->rows[half][0][2 * i]) ^ bias;
+            const Lanes lower = load_lanes(&t->rows[half][1][2 * i]) ^ bias;
 
+            below[0][half] = PAIR(FIRST(upper), FIRST(lower));
+            below[1][half] = PAIR(SECOND(upper), SECOND(lower));
             Q_UNROLL
-            for (int across = 0; across < 2; across++)
-                store_lanes(&outputs[down][across][i], adm_dot(across, 1 << 15, first, second, 16));
+            for (int parity = 0; parity < 2; parity++) {
+                above[parity][half] = load_lanes(&t->row_pairs[input][half][parity][i]);
+                store_lanes(&t->row_pairs[input][half][parity][i], below[parity][half]);
+            }
+        }
+        Q_UNROLL
+        for (int wavelet = 0; wavelet < 2; wavelet++) {
+            const Lanes even = adm_dot(wavelet, above[0], below[0], ADM_INPUT_HALVES(scale),
+                                       offsets[wavelet], bits);
+            const Lanes odd  = adm_dot(wavelet, above[1], below[1], ADM_INPUT_HALVES(scale),
+                                       offsets[wavelet], bits);
+
+            store_lanes(&t->column_pairs[wavelet][0][i], PAIR(even & 0xffff, odd & 0xffff));
+            if (ADM_COLUMN_HALVES(scale) > 1)
+                store_lanes(&t->column_pairs[wavelet][1][i],
+                            PAIR(ADM_UPPER_HALF(even), ADM_UPPER_HALF(odd)));
         }
     }
 }
 
-/** Transforms row y of a later scale. */
-static av_always_inline void adm_transform_low_pass(AdmTransform *t, const CpuPass *pass, int input,
-                                                    AdmInput in, int y, int scale)
+static av_always_inline void adm_horizontal(AdmTransform *t, int count, int input, int scale)
 {
-    const AdmArgs *args   = pass->args;
-    const ptrdiff_t pitch = ADM_PITCH(args->source_width);
-    const int count       = whole_vectors(in.count / 2 - 1);
-    const uint32_t *rows[ADM_TAPS];
+    const int bits           = ADM_HORIZONTAL_BITS(scale);
+    int *const outputs[2][2] = {
+        { t->low[input], t->bands[input][ADM_VERTICAL] },
+        { t->bands[input][ADM_HORIZONTAL], t->bands[input][ADM_DIAGONAL] },
+    };
 
-    for (int k = 0; k < ADM_TAPS; k++) {
-        const int row = adm_mirror(2 * y - 1 + k, args->input_height) - args->source_top;
+    for (ptrdiff_t i = 0; i < count; i += LANES) {
+        Q_UNROLL
+        for (int down = 0; down < 2; down++) {
+            Lanes first[2], second[2];
 
-        rows[k] = (const uint32_t *)pass->sources[0] +
-                  (scale == 1 ? row : 2 * row + input) * pitch +
-                  (in.x + in.begin - args->source_left);
-    }
-    VECTORIZE
-    for (int i = 0; i < in.end - in.begin; i++) {
-        const int unused = scale == 1 && input == QUALITY_DISTORTED ? 16 : 0;
-        const int shift  = scale == 1 ? 16 : 0;
-        const int a      = (int)(rows[0][i] << unused) >> shift,
-                  b      = (int)(rows[1][i] << unused) >> shift;
-        const int c      = (int)(rows[2][i] << unused) >> shift,
-                  d      = (int)(rows[3][i] << unused) >> shift;
-
-        t->columns[ADM_LOW][in.begin + i]  = adm_filter_down(scale, 0, ADM_LOW, a, b, c, d);
-        t->columns[ADM_HIGH][in.begin + i] = adm_filter_down(scale, 0, ADM_HIGH, a, b, c, d);
-    }
-    for (int down = 0; down < 2; down++) {
-        int *v    = t->columns[down];
-        int *low  = down == ADM_LOW ? t->low[input] : t->bands[input][ADM_HORIZONTAL];
-        int *high = t->bands[input][down == ADM_LOW ? ADM_VERTICAL : ADM_DIAGONAL];
-
-        adm_mirror_columns(v, sizeof(*v), in, args->input_width);
-        VECTORIZE
-        for (ptrdiff_t i = 0; i < count; i++) {
-            const int a = v[2 * i], b = v[2 * i + 1], c = v[2 * i + 2], d = v[2 * i + 3];
-
-            low[i]  = adm_filter_across(scale, ADM_LOW, a, b, c, d);
-            high[i] = adm_filter_across(scale, ADM_HIGH, a, b, c, d);
+            Q_UNROLL
+            for (int half = 0; half < ADM_COLUMN_HALVES(scale); half++) {
+                first[half]  = load_lanes(&t->column_pairs[down][half][i]);
+                second[half] = load_lanes(&t->column_pairs[down][half][i + 1]);
+            }
+            Q_UNROLL
+            for (int across = 0; across < 2; across++)
+                store_lanes(&outputs[down][across][i],
+                            adm_dot(across, first, second, ADM_COLUMN_HALVES(scale),
+                                    1 << (bits - 1), bits));
         }
     }
 }
 
 static av_always_inline void adm_store_low_pass(const AdmTransform *t, const CpuPass *pass,
-                                                CpuTile tile, int row, int scale)
+                                                CpuTile tile, int row, int input, int scale)
 {
-    const ptrdiff_t pitch = ADM_PITCH(pass->width);
-    uint32_t *target      = (uint32_t *)pass->targets[0] + (scale ? 2 * row : row) * pitch + tile.x;
+    const int halves = ADM_INPUT_HALVES(scale + 1);
 
-    if (scale) {
-        for (int input = 0; input < QUALITY_NB_INPUTS; input++)
-            memcpy(target + input * pitch, &t->low[input][1], tile.width * sizeof(*target));
-        return;
+    Q_UNROLL
+    for (int half = 0; half < halves; half++) {
+        uint16_t *target =
+            adm_stored_row(pass->targets[0], pass->width, row, input, half, halves) + tile.x;
+
+        VECTORIZE
+        for (int i = 0; i < tile.width; i++)
+            target[i] =
+                half ? ADM_UPPER_HALF(t->low[input][1 + i]) : (uint32_t)t->low[input][1 + i];
     }
-    VECTORIZE
-    for (int i = 0; i < tile.width; i++)
-        target[i] = (uint32_t)t->low[QUALITY_REFERENCE][1 + i] << 16 |
-                    (t->low[QUALITY_DISTORTED][1 + i] & 0xffff);
 }
 
-static av_always_inline uint64_t adm_term(AdmCube cube, int bits)
+/** Takes the sizes two at a time, which suits multipliers with 64-bit lanes. */
+static av_always_inline uint64_t adm_sum_cubes(const uint32_t *sizes, int count, int of_reference,
+                                               int bits, int band, int scale)
 {
-    return adm_product(cube.square, cube.size, bits);
+    uint64_t sum = 0;
+
+    VECTORIZE_BY(LANES / 2 + (LANES == 1), 2)
+    for (ptrdiff_t i = 0; i < count / 2; i++) {
+        const uint64_t two = AV_RN64A(sizes + 2 * i);
+
+        Q_UNROLL
+        for (int k = 0; k < 2; k++) {
+            const uint32_t size = (uint32_t)(two >> 32 * k);
+
+            sum += adm_product(of_reference ? adm_reference_square(scale, size)
+                                            : adm_visible_square(scale, band, size),
+                               size, bits);
+        }
+    }
+    return sum;
 }
 
-/** Entries 1 to width of a row are scored. */
-static av_always_inline int adm_is_scored(int i, int width)
+static av_always_inline uint64_t adm_sum_reference(AdmScratch *s, const int *ref, int count,
+                                                   int bits, int scale)
 {
-    return i > 0 && i <= width;
-}
-
-static av_always_inline uint64_t adm_sum_reference(const int *ref, int width, int bits, int scale)
-{
-    const int count = whole_vectors(width + 2);
-    uint64_t sum    = 0;
-
     VECTORIZE
     for (int i = 0; i < count; i++)
-        sum += adm_term(adm_reference_cube(scale, ref[i] & -adm_is_scored(i, width)),
-                        adm_reference_shift(scale, bits));
-    return sum;
+        s->sizes[0][i] = adm_abs(ref[i]) & s->scored[i];
+    return adm_sum_cubes(s->sizes[0], count, 1, adm_reference_shift(scale, bits), 0, scale);
 }
 
 static av_noinline void adm_align_row(AdmScratch *s, int skipped, int count)
@@ -277,12 +300,10 @@ static av_always_inline void adm_mask_row(AdmRow *row, const AdmScratch *s, AdmM
     }
 }
 
-static av_always_inline void adm_score_row(uint64_t *sums, ptrdiff_t step, const AdmRow *above,
-                                           AdmRow *row, const AdmRow *below, int width, int bits,
-                                           int scale)
+static av_always_inline void adm_score_row(AdmScratch *s, uint64_t *sums, ptrdiff_t step,
+                                           const AdmRow *above, const AdmRow *row,
+                                           const AdmRow *below, int count, int bits, int scale)
 {
-    const int count = whole_vectors(width + 2);
-
     VECTORIZE
     for (int i = 0; i < count; i++) {
         uint32_t threshold = row->centre[i];
@@ -290,19 +311,15 @@ static av_always_inline void adm_score_row(uint64_t *sums, ptrdiff_t step, const
         Q_UNROLL
         for (int k = MAX_LANES - 1; k <= MAX_LANES + 1; k++)
             threshold += above->neighbour[i + k] + row->neighbour[i + k] + below->neighbour[i + k];
-        row->centre[i] = adm_is_scored(i, width) ? threshold : ADM_HIDES_ALL(scale);
+        Q_UNROLL
+        for (int band = 0; band < ADM_BANDS; band++)
+            s->sizes[band][i] =
+                adm_visible(scale, band, row->contrast[band][i], threshold) & s->scored[i];
     }
     Q_UNROLL
-    for (int band = 0; band < ADM_BANDS; band++) {
-        uint64_t sum = 0;
-
-        VECTORIZE
-        for (int i = 0; i < count; i++)
-            sum +=
-                adm_term(adm_visible_cube(scale, band, row->contrast[band][i], (int)row->centre[i]),
-                         adm_visible_shift(scale, band, bits));
-        sums[band * step] += sum;
-    }
+    for (int band = 0; band < ADM_BANDS; band++)
+        sums[band * step] += adm_sum_cubes(s->sizes[band], count, 0,
+                                           adm_visible_shift(scale, band, bits), band, scale);
 }
 
 /** Takes in the transformed row y of a region or of the ring around it, and scores the row above. */
@@ -318,8 +335,8 @@ static av_always_inline void adm_add_row(AdmScratch *s, const CpuPass *pass, Adm
 
     for (int band = 0; y >= region.top && y < region.bottom && band < ADM_BANDS; band++)
         sums[band * step + y - args->margin_y] +=
-            adm_sum_reference(s->transform.bands[QUALITY_REFERENCE][band] + region.skipped, width,
-                              args->scored_width_bits, scale);
+            adm_sum_reference(s, s->transform.bands[QUALITY_REFERENCE][band] + region.skipped,
+                              count, args->scored_width_bits, scale);
     if (args->enhances)
         adm_align_row(s, region.skipped, count);
     adm_restore_row(s, region.skipped, count, scale);
@@ -341,8 +358,8 @@ static av_always_inline void adm_add_row(AdmScratch *s, const CpuPass *pass, Adm
             neighbour[width + 1] = neighbour[width];
         }
         if (n >= 2)
-            adm_score_row(&sums[step * ADM_BANDS * (1 + m) + y - 1 - args->margin_y], step,
-                          &rows[(n - 2) % 3], &rows[(n - 1) % 3], &rows[n % 3], width,
+            adm_score_row(s, &sums[step * ADM_BANDS * (1 + m) + y - 1 - args->margin_y], step,
+                          &rows[(n - 2) % 3], &rows[(n - 1) % 3], &rows[n % 3], count,
                           args->width_bits, scale);
     }
 }
@@ -370,18 +387,20 @@ static av_always_inline void adm_scale_tile(const CpuPass *pass, CpuTile tile, A
         FFMIN3(in.x + in.count, args->source_left + args->source_width, args->input_width) - in.x;
     /* Positions that are not used are still computed, and must not overflow. */
     memset(&s->transform, 0, sizeof(s->transform));
+    for (int i = 0; i < ADM_ROOM; i++)
+        s->scored[i] = -(i > 0 && i <= region.right - region.left);
 
-    for (int y = scale ? first : first - 1; y < end; y++) {
-        Q_UNROLL
+    for (int y = first, last = INT_MIN; y < end; y++) {
+        const int row = adm_mirror(y, height);
+
         for (int input = 0; input < QUALITY_NB_INPUTS; input++) {
-            if (scale)
-                adm_transform_low_pass(&s->transform, pass, input, in, adm_mirror(y, height),
-                                       scale);
-            else
-                adm_transform_samples(&s->transform, pass, input, in, y);
+            for (int next = row == last + 1 ? row : row - 1; next <= row; next++)
+                adm_vertical(&s->transform, pass, in, next, input, scale);
+            adm_horizontal(&s->transform, tile.width + 2, input, scale);
+            if (scale < ADM_SCALES - 1 && y >= top && y < bottom)
+                adm_store_low_pass(&s->transform, pass, tile, y - args->top, input, scale);
         }
-        if (scale < ADM_SCALES - 1 && y >= top && y < bottom)
-            adm_store_low_pass(&s->transform, pass, tile, y - args->top, scale);
+        last = row;
         if (scores && y >= region.top - 1 && y <= region.bottom)
             adm_add_row(s, pass, region, y, sums, scale);
     }

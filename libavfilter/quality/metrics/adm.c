@@ -313,7 +313,7 @@ static av_cold void adm_plan(QualityPlan *plan, const QualityFeature *const *fea
 /** libvmaf's exponent is a third rounded to float, so this is not cbrt(). */
 static float cube_root(double v)
 {
-    return (float)pow((float)v, 1.0f / 3);
+    return (float)pow((double)(float)v, (double)(1.0f / 3));
 }
 
 /** The sum over the bands of one scale of the 3-norms of a detail, in libvmaf's floats. */

@@ -50,6 +50,10 @@ Q_TABLE int adm_taps[2][ADM_TAPS] = {
     { -4240, -7345, 27411, -15826 },
 };
 
+/* The bits that each pass rounds off. The first of all takes mid-gray for zero. */
+#define ADM_VERTICAL_BITS(scale, depth) ((scale) == 0 ? (depth) : (scale) == 1 ? 0 : 16)
+#define ADM_HORIZONTAL_BITS(scale)      (16 - (scale) % 2)
+
 /* The results of adm_estimate_alignment(). */
 #define ADM_NOT_ALIGNED 0
 #define ADM_ALIGNED     1
@@ -79,10 +83,7 @@ Q_STRUCT(AdmMeasure)
  * The pass of one scale. It covers an area of the bands that holds the scored region, a ring of
  * one position around that, and what the next scale needs. Its table holds the measures. It adds
  * to a sum for each scored row: of each band of the reference, then of each band of each measure.
- *
- * The area of the low-pass band is stored for the next scale. That of scale 0 has both pictures
- * in one word, the reference above. The others have each row of the distorted picture followed
- * by that of the reference.
+ * The same area of the low-pass band is stored for the next scale.
  */
 Q_STRUCT(AdmArgs)
 {
@@ -97,7 +98,7 @@ Q_STRUCT(AdmArgs)
     int enhances; ///< 0 if alignment would change nothing
 };
 
-/** The words from row to row of a stored area. */
+/** The values from row to row of a stored area. */
 #define ADM_PITCH(width) (((width) + 15) & -16)
 
 /*
@@ -106,21 +107,11 @@ Q_STRUCT(AdmArgs)
  */
 #define ADM_TOTAL_WORDS 3
 
-/** A threshold that hides any coefficient, for positions that are not scored. */
-#define ADM_HIDES_ALL(scale) ((scale) == 0 ? (1 << 21) - 1 : 0x7fffffff)
-
 /** What a coefficient adds to the masking threshold of its own position and of the eight around. */
 Q_STRUCT(AdmMasking)
 {
     uint32_t centre;
     uint32_t neighbour;
-};
-
-/** A term of a sum: the product of these two, less some low bits. It is below 2^61. */
-Q_STRUCT(AdmCube)
-{
-    uint32_t square;
-    uint32_t size;
 };
 
 Q_FUNCTION uint32_t adm_abs(int v)
@@ -150,45 +141,6 @@ Q_FUNCTION int adm_signed_product(int a, int b, int bits)
 {
     return Q_CAST(int,
                   Q_CAST(uint64_t, Q_WIDE_MAD(a, b, Q_CAST(int64_t, 1 << (bits - 1)))) >> bits);
-}
-
-/** The weighted sum plus an offset, modulo 2^32. */
-Q_FUNCTION int adm_weigh(int wavelet, int offset, int a, int b, int c, int d)
-{
-    return Q_CAST(int, Q_CAST(uint32_t, offset) + Q_CAST(uint32_t, adm_taps[wavelet][0] * a) +
-                           Q_CAST(uint32_t, adm_taps[wavelet][1] * b) +
-                           Q_CAST(uint32_t, adm_taps[wavelet][2] * c) +
-                           Q_CAST(uint32_t, adm_taps[wavelet][3] * d));
-}
-
-/** The weighted sum / 2^bits, rounded half up. */
-Q_FUNCTION int adm_weigh_wide(int wavelet, int bits, int a, int b, int c, int d)
-{
-    int64_t sum = Q_WIDE_MAD(a, adm_taps[wavelet][0], Q_CAST(int64_t, 1 << (bits - 1)));
-
-    sum = Q_WIDE_MAD(b, adm_taps[wavelet][1], sum);
-    sum = Q_WIDE_MAD(c, adm_taps[wavelet][2], sum);
-    sum = Q_WIDE_MAD(d, adm_taps[wavelet][3], sum);
-    return Q_CAST(int, Q_CAST(uint64_t, sum) >> bits);
-}
-
-/** The first pass of the transform. At scale 0 it takes mid-gray for zero. */
-Q_FUNCTION int adm_filter_down(int scale, int depth, int wavelet, int a, int b, int c, int d)
-{
-    if (scale == 0)
-        return adm_weigh(wavelet, (wavelet == ADM_LOW ? 1 - ADM_LOW_GAIN : 1) * (1 << (depth - 1)),
-                         a, b, c, d) >>
-               depth;
-    if (scale == 1)
-        return adm_weigh(wavelet, 0, a, b, c, d);
-    return adm_weigh_wide(wavelet, 16, a, b, c, d);
-}
-
-Q_FUNCTION int adm_filter_across(int scale, int wavelet, int a, int b, int c, int d)
-{
-    if (scale == 0)
-        return adm_weigh(wavelet, 1 << 15, a, b, c, d) >> 16;
-    return adm_weigh_wide(wavelet, scale == 2 ? 16 : 15, a, b, c, d);
 }
 
 /**
@@ -330,39 +282,35 @@ Q_FUNCTION AdmMasking adm_masking(int scale, int band, int part, AdmMeasure meas
     return masking;
 }
 
-/** The cube of the contrast above the threshold, which is the sum of all masking there. */
-Q_FUNCTION AdmCube adm_visible_cube(int scale, int band, int contrast, int threshold)
+/** The contrast above the threshold, which is the sum of all masking there, modulo 2^32. */
+Q_FUNCTION uint32_t adm_visible(int scale, int band, int contrast, uint32_t threshold)
 {
-    /* At scale 0, no contrast reaches the limit that keeps this in range. */
-    const int hidden = scale > 0              ? threshold
-                       : band != ADM_DIAGONAL ? threshold << 10
-                                              : Q_MIN(threshold, (1 << 19) - 1) << 12;
-    AdmCube cube;
+    /* No contrast of scale 0 reaches the limit that keeps this in range. */
+    const uint32_t hidden = scale > 0              ? threshold
+                            : band != ADM_DIAGONAL ? threshold << 10
+                                                   : Q_MIN(threshold, (1u << 19) - 1u) << 12;
 
-    cube.size   = Q_CAST(uint32_t, Q_MAX(contrast - hidden, 0));
-    cube.square = Q_CAST(
-        uint32_t, adm_product(cube.size, cube.size, scale == 0 && band != ADM_DIAGONAL ? 29 : 30));
-    return cube;
+    return Q_CAST(uint32_t, Q_MAX(Q_CAST(int, Q_CAST(uint32_t, contrast) - hidden), 0));
 }
 
-/** The bits that are rounded off it, in bands of up to 2^width_bits columns. */
+/* A sum's term is a size times its square, which is below 2^61, less the bits of a shift. */
+
+Q_FUNCTION uint32_t adm_visible_square(int scale, int band, uint32_t size)
+{
+    return Q_CAST(uint32_t, adm_product(size, size, scale == 0 && band != ADM_DIAGONAL ? 29 : 30));
+}
+
+/** For bands of up to 2^width_bits columns. */
 Q_FUNCTION int adm_visible_shift(int scale, int band, int width_bits)
 {
     return width_bits - (scale > 0 ? 0 : band == ADM_DIAGONAL ? 3 : 4);
 }
 
-Q_FUNCTION AdmCube adm_reference_cube(int scale, int ref)
+Q_FUNCTION uint32_t adm_reference_square(int scale, uint32_t size)
 {
-    AdmCube cube;
+    const uint64_t square = Q_CAST(uint64_t, size) * size;
 
-    cube.size = adm_abs(ref);
-    cube.square =
-        scale == 0
-            ? cube.size * cube.size
-            : Q_CAST(uint32_t, Q_UNSIGNED_WIDE_MAD(cube.size, cube.size, Q_CAST(uint64_t, 0)) >>
-                                   (scale == 2 ? 30 : 31)) +
-                  1u;
-    return cube;
+    return Q_CAST(uint32_t, scale == 0 ? square : (square >> (scale == 2 ? 30 : 31)) + 1u);
 }
 
 Q_FUNCTION int adm_reference_shift(int scale, int scored_width_bits)
