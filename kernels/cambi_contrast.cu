@@ -29,7 +29,7 @@
  */
 
 #define GROUP_SIZE      QUALITY_GROUP
-#define RESIDENT_GROUPS 8
+#define RESIDENT_GROUPS 6
 #define ARGS            CambiContrastArgs
 
 #include "libavfilter/quality/metrics/cambi_math.h"

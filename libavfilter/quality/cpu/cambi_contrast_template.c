@@ -37,7 +37,8 @@
 /** The levels of the sliding histogram. */
 #define CAMBI_SPAN 16
 /** Contrasts are computed about this many at a time. */
-#define CAMBI_BATCH 256
+#define CAMBI_BATCH      256
+#define CAMBI_HISTOGRAMS 4
 
 #define CAMBI_SELECT_TILE_HEIGHT 32
 
@@ -52,9 +53,14 @@ typedef struct CambiBatch {
 
 typedef struct CambiContrastScratch {
     /** The places of the tile's and its margins' pixels in a column's histogram. */
-    uint16_t places[CAMBI_TILE_ROWS][CAMBI_COLUMNS];
+    uint16_t places[CAMBI_TILE_ROWS][CAMBI_COLUMNS + 2 * MAX_LANES];
     uint8_t columns[CAMBI_COLUMNS * (CAMBI_MAX_LEVEL + 4 * CAMBI_SPAN)];
+    /** For the visible pixels of a row, their windows' histograms; see cambi_count_row(). */
+    uint16_t windows[CAMBI_TILE_WIDTH + 1][CAMBI_SPAN];
+    uint16_t window_places[CAMBI_TILE_WIDTH];
     CambiBatch batch;
+    /** Several histograms, since neighbours tend to fall in one bin. The last bin is for zeros. */
+    uint32_t digits[CAMBI_HISTOGRAMS][CAMBI_BINS + 1];
 } CambiContrastScratch;
 
 /** A tile of a scale, and the range of its visible levels. */
@@ -72,34 +78,50 @@ static av_always_inline const uint16_t *cambi_row(const CpuPass *pass, CambiScal
     return (const uint16_t *)pass->sources[0] + scale.first + (ptrdiff_t)y * scale.width;
 }
 
+/** The lowest level ends up above the highest if no pixel is visible. */
 static void cambi_find_range(const CpuPass *pass, CambiTile *t)
 {
     const int16_t darkest   = (int16_t)t->args.darkest;
     const int16_t brightest = (int16_t)t->args.brightest[CAMBI_STEPS - 1];
-    int16_t lowest = INT16_MAX, highest = -1;
+    int16_t lowest[CAMBI_TILE_WIDTH], highest[CAMBI_TILE_WIDTH];
 
+    for (int i = 0; i < CAMBI_TILE_WIDTH; i++) {
+        lowest[i]  = INT16_MAX;
+        highest[i] = -1;
+    }
     for (int y = t->area.y; y < t->area.y + t->area.height; y++) {
         const int16_t *row = (const int16_t *)cambi_row(pass, t->scale, y) + t->area.x;
 
         VECTORIZE_WORDS
-        for (int i = 0; i < t->area.width; i++) {
-            const int visible = cambi_is_visible(row[i], CAMBI_STEPS, darkest, brightest);
-            const int16_t low = visible ? row[i] : INT16_MAX, high = visible ? row[i] : -1;
+        for (int i = 0; i < whole_word_vectors(t->area.width); i++) {
+            const int16_t low  = row[i] >= darkest ? row[i] : INT16_MAX;
+            const int16_t high = row[i] <= brightest ? row[i] : -1;
 
-            lowest  = FFMIN(lowest, low);
-            highest = FFMAX(highest, high);
+            lowest[i]  = FFMIN(lowest[i], low);
+            highest[i] = FFMAX(highest[i], high);
         }
     }
-    t->lowest  = lowest;
-    t->highest = highest;
+    t->lowest  = INT16_MAX;
+    t->highest = -1;
+    for (int i = 0; i < t->area.width; i++) {
+        t->lowest  = FFMIN(t->lowest, lowest[i]);
+        t->highest = FFMAX(t->highest, highest[i]);
+    }
+}
+
+static av_always_inline void cambi_fill_words(uint16_t *words, int count, uint16_t value)
+{
+    VECTORIZE_WORDS
+    for (int i = 0; i < whole_word_vectors(count); i++)
+        words[i] = value;
 }
 
 /** Row 0 lies just above the first window, and counts as outside the scale. */
 static void cambi_find_places(const CpuPass *pass, CambiContrastScratch *s, const CambiTile *t)
 {
     const int radius = t->args.window / 2, x = t->area.x - radius;
-    const int begin       = FFMAX(-x, 0);
-    const int end         = FFMIN(t->area.width + 2 * radius, t->scale.width - x);
+    const int count = t->area.width + 2 * radius;
+    const int begin = FFMAX(-x, 0), end = FFMIN(count, t->scale.width - x);
     const uint16_t unused = t->pitch - 1, base = t->base;
 
     for (int i = 0; i < t->area.height + t->args.window; i++) {
@@ -107,16 +129,19 @@ static void cambi_find_places(const CpuPass *pass, CambiContrastScratch *s, cons
         uint16_t *restrict places = s->places[i];
         const uint16_t *row;
 
-        for (int k = 0; k < CAMBI_COLUMNS; k++)
-            places[k] = unused;
-        if (!i || y < 0 || y >= t->scale.height)
+        if (!i || y < 0 || y >= t->scale.height) {
+            cambi_fill_words(places, CAMBI_COLUMNS, unused);
             continue;
-        row = cambi_row(pass, t->scale, y);
-        for (int k = begin; k < end; k++) {
-            const uint16_t place = row[x + k] - base;
-
-            places[k] = FFMIN(place, unused);
         }
+        cambi_fill_words(places, begin, unused);
+        row = cambi_row(pass, t->scale, y) + (x + begin);
+        VECTORIZE_WORDS
+        for (int k = 0; k < whole_word_vectors(end - begin); k++) {
+            const uint16_t place = row[k] - base;
+
+            places[begin + k] = FFMIN(place, unused);
+        }
+        cambi_fill_words(places + end, FFALIGN(count, 64) - end, unused);
     }
 }
 
@@ -140,30 +165,36 @@ static av_always_inline void cambi_move_columns(CambiContrastScratch *s, const C
     }
 }
 
-/** Adds a pixel to the batch unless it has no neighbouring levels; returns the new count. */
-static av_always_inline int cambi_add_to_batch(CambiBatch *batch, int count, int level,
-                                               const uint16_t *own)
+/** Adds those of a row's windows that have a neighbouring level; returns the batch's new count. */
+static av_always_inline int cambi_add_to_batch(CambiContrastScratch *s, int base, int nb_windows,
+                                               ptrdiff_t count)
 {
-    uint64_t below, above;
+    for (int i = 1; i <= nb_windows; i++) {
+        uint64_t below, above;
 
-    memcpy(&below, own - CAMBI_STEPS, sizeof(below));
-    memcpy(&above, own + 1, sizeof(above));
-    batch->below[count]  = below;
-    batch->above[count]  = above;
-    batch->own[count]    = *own;
-    batch->levels[count] = level;
-    return count + !!(below | above);
+        memcpy(&below, s->windows[i], sizeof(below));
+        memcpy(&above, s->windows[i] + CAMBI_STEPS + 1, sizeof(above));
+        s->batch.below[count]   = below;
+        s->batch.above[count]   = above;
+        s->batch.own[count]     = s->windows[i][CAMBI_STEPS];
+        s->batch.levels[count]  = base + s->window_places[i - 1];
+        count                  += !!(below | above);
+    }
+    return (int)count;
 }
 
-/** Adds the visible pixels of a row to the batch, and returns its new count. */
+/**
+ * Finds the windows of a row's visible pixels, and returns their number. Each is stored so far
+ * before its row of windows[], from 1 on, that this starts four levels below the pixel's.
+ */
 static av_always_inline int cambi_count_row(CambiContrastScratch *s, const CambiTile *t,
-                                            const uint16_t *places, int count)
+                                            const uint16_t *places)
 {
     const ptrdiff_t pitch = t->pitch, side = t->args.window;
     const int base = t->base, width = t->area.width;
     const uint16_t lowest = t->lowest - base, range = t->highest - t->lowest;
     /* The window's histogram holds the places from first on, and is that of column at. */
-    ptrdiff_t first = 0, at = -side;
+    ptrdiff_t first = 0, at = -side, count = 0;
     uint16_t window[CAMBI_SPAN] = { 0 };
 
     for (int left = 0; left < width; left += 64) {
@@ -192,11 +223,12 @@ static av_always_inline int cambi_count_row(CambiContrastScratch *s, const Cambi
                     for (int k = 0; k < CAMBI_SPAN; k++)
                         window[k] += s->columns[i * pitch + first + k];
             }
-            count =
-                cambi_add_to_batch(&s->batch, count, base + (int)place, window + (place - first));
+            s->window_places[count++] = place;
+            memcpy((uint16_t *)s->windows + count * CAMBI_SPAN - (place - CAMBI_STEPS - first),
+                   window, sizeof(window));
         }
     }
-    return count;
+    return (int)count;
 }
 
 /** One of the four 16-bit values that were copied into a word. */
@@ -208,12 +240,9 @@ static av_always_inline int cambi_count_at(uint64_t counts, int i)
 }
 
 static av_noinline void cambi_finish_batch(const CambiBatch *batch, int count, const CambiTile *t,
-                                           float *restrict contrasts, int64_t *sums)
+                                           float *restrict contrasts)
 {
     const CambiContrastArgs args = t->args;
-    int64_t *histogram           = &sums[CAMBI_SUM_BIN(t->scale.index, 0)];
-    int64_t total                = 0;
-    int nb_contrasts             = 0;
 
     VECTORIZE
     for (int i = 0; i < count; i++) {
@@ -233,20 +262,34 @@ static av_noinline void cambi_finish_batch(const CambiBatch *batch, int count, c
         }
         contrasts[i] = contrast;
     }
+}
+
+static av_noinline void cambi_sum_contrasts(CambiContrastScratch *s, const float *contrasts,
+                                            int count, int scale, int64_t *sums)
+{
+    int64_t total = 0;
+
+    memset(s->digits, 0, sizeof(s->digits));
+    VECTORIZE
+    for (int i = 0; i < count; i++)
+        total += cambi_key(contrasts[i]) >> 31 ? 0 : cambi_value(cambi_key(contrasts[i]));
     for (int i = 0; i < count; i++) {
-        if (contrasts[i] > 0) {
-            histogram[cambi_leading_digits(cambi_key(contrasts[i]), 0)]++;
-            total += cambi_value(cambi_key(contrasts[i]));
-            nb_contrasts++;
-        }
+        const uint32_t digit = cambi_leading_digits(cambi_key(contrasts[i]), 0);
+
+        s->digits[i % CAMBI_HISTOGRAMS][FFMIN(digit, CAMBI_BINS)]++;
     }
-    sums[CAMBI_SUM_TOTAL(t->scale.index)]  += total;
-    sums[CAMBI_SUM_EXCESS(t->scale.index)] += nb_contrasts;
+    for (int i = 0; i < CAMBI_HISTOGRAMS; i++) {
+        for (int bin = 0; bin < CAMBI_BINS; bin++)
+            sums[CAMBI_SUM_BIN(scale, bin)] += s->digits[i][bin];
+        count -= (int)s->digits[i][CAMBI_BINS];
+    }
+    sums[CAMBI_SUM_TOTAL(scale)]  += total;
+    sums[CAMBI_SUM_EXCESS(scale)] += count;
 }
 
 /** Returns how many contrasts it stored, which include all that are not zero. */
 static int cambi_find_contrasts(const CpuPass *pass, CambiContrastScratch *s, CambiTile *t,
-                                float *contrasts, int64_t *sums)
+                                float *contrasts)
 {
     const int side = t->args.window;
     int stored = 0, count = 0;
@@ -261,9 +304,10 @@ static int cambi_find_contrasts(const CpuPass *pass, CambiContrastScratch *s, Ca
         cambi_move_columns(s, t, s->places[0], s->places[i]);
     for (int y = 0; y < t->area.height; y++) {
         cambi_move_columns(s, t, s->places[y], s->places[y + side]);
-        count = cambi_count_row(s, t, s->places[y + 1 + side / 2] + side / 2, count);
+        count = cambi_add_to_batch(
+            s, t->base, cambi_count_row(s, t, s->places[y + 1 + side / 2] + side / 2), count);
         if (count >= CAMBI_BATCH || y == t->area.height - 1) {
-            cambi_finish_batch(&s->batch, count, t, contrasts + stored, sums);
+            cambi_finish_batch(&s->batch, count, t, contrasts + stored);
             stored += count;
             count   = 0;
         }
@@ -299,7 +343,9 @@ static void cambi_contrast_tile(const CpuPass *pass, CpuTile tile, void *scratch
                 (t.scale.first + t.area.y * t.scale.width + t.area.x * t.area.height);
     cambi_find_range(pass, &t);
     if (t.lowest <= t.highest)
-        stored = cambi_find_contrasts(pass, scratch, &t, contrasts, sums);
+        stored = cambi_find_contrasts(pass, scratch, &t, contrasts);
+    if (stored)
+        cambi_sum_contrasts(scratch, contrasts, stored, t.scale.index, sums);
     memset(contrasts + stored, 0, (t.area.width * t.area.height - stored) * sizeof(*contrasts));
 }
 

@@ -60,12 +60,6 @@ typedef struct CambiScalesScratch {
     CambiPatch patches[2];
 } CambiScalesScratch;
 
-/** Rounds up a count of 16-bit values, as whole_vectors() does. */
-static av_always_inline int whole_word_vectors(int count)
-{
-    return FFALIGN(count, 2 * LANES);
-}
-
 static av_always_inline void cambi_keep_even(uint16_t *restrict out, const uint16_t *restrict in,
                                              int count)
 {
@@ -108,15 +102,9 @@ static av_noinline void cambi_filter_row(uint16_t *restrict out, const CambiPatc
 
 static av_always_inline void cambi_to_ten_bits(uint16_t *values, int count, int depth)
 {
-    if (depth <= 10) {
-        VECTORIZE_WORDS
-        for (int i = 0; i < whole_word_vectors(count); i++)
-            values[i] = cambi_ten_bits(values[i], depth);
-    } else {
-        VECTORIZE_WORDS
-        for (int i = 0; i < whole_word_vectors(count); i++)
-            values[i] = cambi_ten_bits(values[i], depth);
-    }
+    VECTORIZE_WORDS
+    for (int i = 0; i < whole_word_vectors(count); i++)
+        values[i] = cambi_ten_bits(values[i], depth);
 }
 
 /** Reads 10-bit samples of the working picture, repeating its last row and column. */
@@ -141,7 +129,10 @@ static void cambi_read_samples(const CpuPass *pass, CambiMaskScratch *s, uint16_
     }
     for (int i = end; i < count; i++)
         samples[i] = samples[end - 1];
-    cambi_to_ten_bits(samples, count, args->depth);
+    if (args->depth == 8)
+        cambi_to_ten_bits(samples, count, 8);
+    else if (args->depth != 10)
+        cambi_to_ten_bits(samples, count, args->depth);
 }
 
 static av_always_inline void cambi_undither(uint16_t *restrict levels, const uint16_t *row,

@@ -151,4 +151,10 @@ static av_always_inline int whole_vectors(int count)
     return FFALIGN(count, MAX_LANES);
 }
 
+/** The same for a loop with VECTORIZE_WORDS. */
+static av_always_inline int whole_word_vectors(int count)
+{
+    return FFALIGN(count, 2 * LANES);
+}
+
 #endif /* AVFILTER_QUALITY_CPU_SIMD_H */

@@ -271,8 +271,9 @@ static av_cold QualityBuffer plan_pixels(QualityPlan *plan, const CambiPicture *
                                          enum QualityInput input, CambiScale end)
 {
     const CambiScale full = first_scale(picture), half = cambi_next_scale(full);
-    const QualityBuffer all =
-        ff_quality_plan_buffer(plan, QUALITY_SCRATCH, end.first * sizeof(uint16_t));
+    /* The CPU reads whole vectors. */
+    const QualityBuffer all = ff_quality_plan_buffer(
+        plan, QUALITY_SCRATCH, (end.first + CAMBI_ALIGNMENT) * sizeof(uint16_t));
     const size_t split         = half.first * sizeof(uint16_t);
     const CambiScalesArgs args = { full.width, full.height };
     const QualityPass pass     = {

@@ -41,6 +41,13 @@
 #define CAMBI_LEVEL_BITS 0x7ff
 #define CAMBI_TEXTURED   0x800
 
+/* A CPU's vectors hold twice as many of a narrow type, which a GPU would have to emulate. */
+#if defined(VULKAN) || defined(__CUDA__) || defined(__CUDACC__)
+#define CambiPixel int
+#else
+#define CambiPixel int16_t
+#endif
+
 /*
  * A contrast is 0 or a float from 1/2 to 2^13. Its key, the distance of its bits from those of
  * 1/2, has three digits. The smallest contrasts are found and dropped one digit at a time.
@@ -163,29 +170,31 @@ Q_FUNCTION int cambi_ten_bits(int value, int depth)
 }
 
 /** Makes a pixel of a level, given how many of the 7x7 around it are flat. */
-Q_FUNCTION int cambi_mark(int level, int nb_flat, int threshold)
+Q_FUNCTION CambiPixel cambi_mark(CambiPixel level, CambiPixel nb_flat, CambiPixel threshold)
 {
-    return nb_flat > threshold ? level : level | CAMBI_TEXTURED;
+    return Q_CAST(CambiPixel, nb_flat > threshold ? level : level | CAMBI_TEXTURED);
 }
 
 /** The level that occurs at least twice, or else the least. */
-Q_FUNCTION int cambi_majority(int a, int b, int c)
+Q_FUNCTION CambiPixel cambi_majority(CambiPixel a, CambiPixel b, CambiPixel c)
 {
-    const int least = Q_MIN(b, c);
-    const int most  = Q_MAX(b, c);
+    const CambiPixel lower = Q_MIN(b, c);
+    const CambiPixel upper = Q_MAX(b, c);
+    const CambiPixel least = Q_MIN(a, lower);
 
-    return least == most || a == most ? most : Q_MIN(a, least);
+    return lower == upper || a == upper ? upper : least;
 }
 
 /** The horizontal half of the mode filter, for pixels with their flags. */
-Q_FUNCTION int cambi_row_mode(int left, int centre, int right)
+Q_FUNCTION CambiPixel cambi_row_mode(CambiPixel left, CambiPixel centre, CambiPixel right)
 {
     return cambi_majority(left & CAMBI_LEVEL_BITS, centre & CAMBI_LEVEL_BITS,
                           right & CAMBI_LEVEL_BITS);
 }
 
 /** The vertical half, from three results of cambi_row_mode(). The pixel keeps its flag. */
-Q_FUNCTION int cambi_mode(int pixel, int above, int centre, int below)
+Q_FUNCTION CambiPixel cambi_mode(CambiPixel pixel, CambiPixel above, CambiPixel centre,
+                                 CambiPixel below)
 {
     return cambi_majority(above, centre, below) | (pixel & CAMBI_TEXTURED);
 }
