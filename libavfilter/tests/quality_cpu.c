@@ -226,6 +226,7 @@ static void add_adm(QualityFeatureSet *set)
         adm.parameters[ADM_CSF_MODE]      = 2 * below(2);
         adm.parameters[ADM_VIEW_DISTANCE] = below(4) ? 3 : 5;
         adm.parameters[ADM_MIN_VALUE]     = count / 100.0;
+        adm.min_scaled_depth              = below(3) ? 0 : CAMBI_SCALED_DEPTH;
         CHECK(ff_quality_features_add(NULL, set, &adm, below(2) ? QUALITY_ALL_OUTPUTS : 1, 0));
     }
 }

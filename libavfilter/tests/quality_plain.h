@@ -367,8 +367,6 @@ static void plain_plane(int64_t *sums, const QualitySetup *setup, const QualityF
         sums[plane] = plain_psnr(a, b, area);
     if (type == &ff_quality_psnr_hvs)
         plain_psnr_hvs(&sums[(ptrdiff_t)plane * PSNR_HVS_NB_SUMS], a, b, area, plane);
-    if (!plane && type == &ff_quality_adm)
-        plain_adm(sums, a, b, setup->depth, feature);
     if (!plane && type == &ff_quality_frame_difference)
         sums[0] = plain_frame_difference(b, a, setup->depth);
     if (!plane && type == &ff_quality_vif)
@@ -402,10 +400,19 @@ static av_unused int64_t *plain_results(const QualityPlan *plan, const QualityPi
                         set->features[i], a, b, plane);
         free_images();
     }
-    for (int i = 0; i < set->nb_features; i++)
-        if (set->features[i]->type == &ff_quality_cambi)
-            plain_cambi(results + plan->results[i].offset / sizeof(*results), setup,
-                        set->features[i], pictures);
+    /* These choose their own depth. */
+    for (int i = 0; i < set->nb_features; i++) {
+        const QualityFeature *feature = set->features[i];
+        const int depth               = ff_quality_feature_depth(setup, feature);
+        int64_t *sums                 = results + plan->results[i].offset / sizeof(*results);
+
+        if (feature->type == &ff_quality_adm)
+            plain_adm(sums, plain_image(setup, pictures, QUALITY_REFERENCE, 0, depth),
+                      plain_image(setup, pictures, QUALITY_DISTORTED, 0, depth), depth, feature);
+        if (feature->type == &ff_quality_cambi)
+            plain_cambi(sums, setup, feature, pictures);
+        free_images();
+    }
     return results;
 }
 

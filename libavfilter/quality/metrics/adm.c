@@ -232,8 +232,9 @@ static av_cold void plan_together(QualityPlan *plan, const QualityFeature *const
                                   int count)
 {
     const QualitySetup *setup                    = &plan->setup;
+    const int depth                              = ff_quality_feature_depth(setup, features[0]);
     const enum QualityKernel kernels[ADM_SCALES] = {
-        setup->depth > 8 ? QUALITY_KERNEL_adm_u16 : QUALITY_KERNEL_adm_u8,
+        depth > 8 ? QUALITY_KERNEL_adm_u16 : QUALITY_KERNEL_adm_u8,
         QUALITY_KERNEL_adm_scale1,
         QUALITY_KERNEL_adm_scale2,
         QUALITY_KERNEL_adm_scale3,
@@ -242,7 +243,7 @@ static av_cold void plan_together(QualityPlan *plan, const QualityFeature *const
     /* It grows to span the row sums of all scales, which are reserved one after another. */
     QualityBuffer rows = ff_quality_plan_buffer(plan, QUALITY_ZEROED, 0);
     AdmArgs args       = {
-        .depth         = setup->depth,
+        .depth         = depth,
         .input_width   = setup->width[0],
         .input_height  = setup->height[0],
         .source_width  = setup->width[0],
@@ -251,7 +252,7 @@ static av_cold void plan_together(QualityPlan *plan, const QualityFeature *const
     QualityPass pass = {
         .group_width  = ADM_GROUP_WIDTH,
         .group_height = ADM_GROUP_HEIGHT,
-        QUALITY_BOTH_IMAGES(plan, 0),
+        QUALITY_IMAGES_AT(plan, 0, depth),
         QUALITY_ARGS(args),
     };
 
@@ -306,8 +307,19 @@ static av_cold void plan_together(QualityPlan *plan, const QualityFeature *const
 
 static av_cold void adm_plan(QualityPlan *plan, const QualityFeature *const *features, int count)
 {
-    for (int i = 0; i < count; i += MAX_INSTANCES)
-        plan_together(plan, features + i, FFMIN(count - i, MAX_INSTANCES));
+    for (int depth = plan->setup.depth; depth <= 16; depth++) {
+        const QualityFeature *alike[MAX_INSTANCES];
+        int nb_alike = 0;
+
+        for (int i = 0; i < count; i++) {
+            if (ff_quality_feature_depth(&plan->setup, features[i]) == depth)
+                alike[nb_alike++] = features[i];
+            if (nb_alike == MAX_INSTANCES || (nb_alike && i == count - 1)) {
+                plan_together(plan, alike, nb_alike);
+                nb_alike = 0;
+            }
+        }
+    }
 }
 
 /** libvmaf's exponent is a third rounded to float, so this is not cbrt(). */

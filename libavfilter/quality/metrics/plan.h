@@ -150,10 +150,11 @@ void ff_quality_plan_pass(QualityPlan *plan, const QualityPass *pass);
 const QualityImage *ff_quality_plan_image(QualityPlan *plan, enum QualityInput input, int plane,
                                           int depth);
 
-/** In the initialiser of a QualityPass: a plane of both inputs, at the scored depth. */
-#define QUALITY_BOTH_IMAGES(plan, plane)                                                           \
-    .images = { ff_quality_plan_image(plan, QUALITY_DISTORTED, plane, (plan)->setup.depth),        \
-                ff_quality_plan_image(plan, QUALITY_REFERENCE, plane, (plan)->setup.depth) }
+/** In the initialiser of a QualityPass: a plane of both inputs, at a given or the scored depth. */
+#define QUALITY_IMAGES_AT(plan, plane, depth)                                                      \
+    .images = { ff_quality_plan_image(plan, QUALITY_DISTORTED, plane, depth),                      \
+                ff_quality_plan_image(plan, QUALITY_REFERENCE, plane, depth) }
+#define QUALITY_BOTH_IMAGES(plan, plane) QUALITY_IMAGES_AT(plan, plane, (plan)->setup.depth)
 
 /** Reserves scratch or zeroed memory. */
 QualityBuffer ff_quality_plan_buffer(QualityPlan *plan, enum QualityMemory memory, size_t size);
