@@ -135,6 +135,16 @@ static int choose_options(Case *c, AVLFG *random)
         av_dict_set(&c->options, "vif_gain_limit", gains[between(random, 0, 3)], 0);
     if (one_in(random, 8))
         av_dict_set(&c->options, "n_subsample", "2", 0);
+    if (one_in(random, 3)) {
+        char features[128];
+
+        /* The first instance is on the frames, and shares its passes with the second. */
+        snprintf(features, sizeof(features),
+                 "name=adm:adm_enhn_gain_limit=%s:adm_csf_mode=%d|name=adm",
+                 gains[between(random, 0, 3)], 2 * between(random, 0, 1));
+        av_dict_set(&c->options, "feature", features, 0);
+        min_side = FFMAX(min_side, 33);
+    }
     return min_side;
 }
 
