@@ -1,6 +1,8 @@
 """CAMBI against libvmaf's values, and what it is told of a scaled encode."""
 
 import csv
+import json
+import re
 
 import pytest
 import score_checks
@@ -16,6 +18,15 @@ def rings(size, depth, *, distorted=True):
         level = f"st(0,{level});ld(0)-mod(ld(0),{depth - 7})+not(mod(5*Y+3*X+X*Y,37))"
     pix_fmt = "yuv420p" if depth == 8 else f"yuv420p{depth}"
     return f"nullsrc=s={size}:r=1:d=1,format={pix_fmt},geq=lum='{level}':cb=128:cr=128"
+
+
+def logged(backend, folder, dist, ref, *features):
+    """The first frame's scores in a log, with an instance of CAMBI for each list of options."""
+    entries = "|".join(f"name=cambi:{options}".rstrip(":") for options in features)
+    feature = entries.replace(":", "\\:")
+    backend.compare(dist, ref, f"metrics=psnr:feature='{feature}':log_path=log.json", cwd=folder)
+    scores = json.loads((folder / "log.json").read_text())["frames"][0]["metrics"]
+    return {key: value for key, value in scores.items() if key.startswith("cambi")}
 
 
 def column(clip, name):
@@ -34,6 +45,62 @@ def test_clips(backend, clip):
 def test_known_value(backend):
     scores = backend.scores(rings("641x363", 8), rings("641x363", 8), "metrics=cambi")
     assert scores == [{"cambi": pytest.approx(17.283689719, abs=1e-6)}]
+
+
+@pytest.mark.parametrize("backend", ["cpu", "cuda"], indirect=True)
+@pytest.mark.parametrize(("n", "size", "depth"), [(0, "641x363", 8), (1, "1921x1081", 10)])
+def test_options_and_log_names(backend, tmp_path, n, size, depth):
+    features = [
+        "full_ref=true",
+        "cambi_eotf=pq",
+        "eotf=pq",
+        "enc_width=427:enc_height=241:enc_bitdepth=8",
+        "cambi_high_res_speedup=1080:cambi_vis_lum_threshold=0.06:cambi_max_val=17",
+        "cambi_max_val=6",
+    ]
+    # libvmaf 3.2.0's
+    expected = {
+        "cambi": (17.283689719, 6.014216744),
+        "cambi_source": (19.994969969, 1.640043157),
+        "cambi_full_reference": (0, 6.014216744 - 1.640043157),
+        "cambi_ceot_pq": (17.283689719, 6.217785881),
+        "cambi_eotf_pq": (17.283689719, 6.217785881),
+        "cambi_encbd_8_ench_241_encw_427": (9.850571281, 0.956865082),
+        "cambi_hrs_1080_cmxv_17_vlt_0.06": (16.869378491, 5.723188968),
+        "cambi_cmxv_6": (6, 6),
+    }
+    pair = rings(size, depth), rings(size, depth, distorted=False)
+    assert logged(backend, tmp_path, *pair, *features) == {
+        key: pytest.approx(values[n], abs=1e-6) for key, values in expected.items()
+    }
+
+
+def test_a_scaled_encode_is_seen_in_ten_bits_with_its_own_size_and_depth(tmp_path):
+    encode = rings("214x120", 8)
+    told = "enc_width=214:enc_height=120:enc_bitdepth=8"
+    others = ["enc_width=320:enc_height=180", "enc_bitdepth=10"]
+    default, *wrong = logged(CPU, tmp_path, encode, rings("320x180", 8), "", *others).values()
+    # A deep reference leaves no choice of depth.
+    assert [*logged(CPU, tmp_path, encode, rings("320x180", 10), told).values()] == [default]
+    assert default not in wrong
+
+
+def test_full_ref_adds_to_the_metric_and_names_stay_distinct(tmp_path):
+    pair = rings("216x64", 8), rings("216x64", 8, distorted=False)
+    scores = logged(CPU, tmp_path, *pair, "", "full_ref=true")
+    assert [*scores] == ["cambi", "cambi_source", "cambi_full_reference"]
+    with pytest.raises(AssertionError, match="Two different scores would be named cambi_source"):
+        logged(CPU, tmp_path, *pair, "full_ref=true", "full_ref=true:cambi_eotf=pq")
+
+
+@pytest.mark.parametrize("size", ["7680x2", "7680x270"])
+def test_too_large_a_window_names_the_remedy(size):
+    wide = f"color=gray:s={size}:r=1:d=1,format=yuv420p"
+    result = CPU.compare(wide, wide, "metrics=cambi", check=False)
+    assert result.returncode
+    (remedy,) = re.findall(r"feature='.*'", result.stderr)
+    (scores,) = CPU.scores(wide, wide, f"metrics=psnr:{remedy}")
+    assert "cambi" in scores
 
 
 def test_a_deeper_reference_changes_nothing():

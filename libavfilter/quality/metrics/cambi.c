@@ -23,6 +23,7 @@
  */
 
 #include <math.h>
+#include <stdio.h>
 
 #include "libavutil/common.h"
 #include "libavutil/log.h"
@@ -50,6 +51,8 @@ enum {
     OUTPUT_SOURCE,
     OUTPUT_FULL_REFERENCE
 };
+
+#define SOURCE_OUTPUTS (1u << OUTPUT_SOURCE | 1u << OUTPUT_FULL_REFERENCE)
 
 static const char *const eotfs[] = { "bt1886", "pq", NULL };
 
@@ -153,12 +156,7 @@ static CambiScale first_scale(const CambiPicture *picture)
 
 static int nb_scored_inputs(const QualityFeature *feature)
 {
-    return feature->parameters[CAMBI_FULL_REF] ? QUALITY_NB_INPUTS : 1;
-}
-
-static av_cold unsigned cambi_available(const QualityFeature *feature)
-{
-    return feature->parameters[CAMBI_FULL_REF] ? QUALITY_ALL_OUTPUTS : 1 << OUTPUT_CAMBI;
+    return feature->wanted & SOURCE_OUTPUTS ? QUALITY_NB_INPUTS : 1;
 }
 
 static av_cold int cambi_check(void *log_ctx, const QualityFeature *feature)
@@ -169,6 +167,25 @@ static av_cold int cambi_check(void *log_ctx, const QualityFeature *feature)
         return 0;
     av_log(log_ctx, AV_LOG_ERROR, "cambi_high_res_speedup must be 0, 1080, 1440 or 2160, not %g.\n",
            speedup);
+    return AVERROR(EINVAL);
+}
+
+static av_cold int refuse_large_picture(void *log_ctx, const CambiPicture *picture,
+                                        enum QualityInput input)
+{
+    const char *side  = input == QUALITY_DISTORTED ? "enc" : "src";
+    const int divisor = (picture->width + picture->height) / 6000 + 1;
+    char options[64]  = "cambi_high_res_speedup=1080";
+
+    if (input == QUALITY_REFERENCE || picture->halve ||
+        picture->window > 2 * CAMBI_MAX_WINDOW - 1 ||
+        picture->width * picture->height < halving_area(1080))
+        snprintf(options, sizeof(options), "%s_width=%d\\:%s_height=%d", side,
+                 FFMAX(picture->width / divisor, 1), side, FFMAX(picture->height / divisor, 1));
+    av_log(log_ctx, AV_LOG_ERROR,
+           "%dx%d is too large for cambi. Let it look at fewer pixels: in place of metrics=cambi, "
+           "use feature='name=cambi\\:%s'. In a model, put cambi. before each option.\n",
+           picture->width, picture->height, options);
     return AVERROR(EINVAL);
 }
 
@@ -185,16 +202,8 @@ static av_cold int cambi_check_size(void *log_ctx, const QualitySetup *setup,
     for (int input = 0; input < nb_scored_inputs(feature); input++) {
         const CambiPicture picture = ff_quality_cambi_picture(setup, feature, input);
 
-        if (picture.window <= CAMBI_MAX_WINDOW)
-            continue;
-        av_log(log_ctx, AV_LOG_ERROR, "%dx%d is too large for cambi. %s\n", picture.width,
-               picture.height,
-               picture.halve || input == QUALITY_REFERENCE
-                   ? "Give it a smaller size with its options enc_width and enc_height or, for the "
-                     "source, src_width and src_height."
-                   : "Let it halve the pictures with "
-                     "feature='name=cambi\\:cambi_high_res_speedup=1080'.");
-        return AVERROR(EINVAL);
+        if (picture.window > CAMBI_MAX_WINDOW)
+            return refuse_large_picture(log_ctx, &picture, input);
     }
     return 0;
 }
@@ -426,11 +435,10 @@ const QualityFeatureType ff_quality_cambi = {
         [CAMBI_EOTF_ALIAS]        = { "eotf", "eotf", QUALITY_CHOICE, .choices = eotfs },
         [CAMBI_SRC_HEIGHT]        = SIDE("src_height", "srch"),
         [CAMBI_SRC_WIDTH]         = SIDE("src_width", "srcw"),
-        [CAMBI_FULL_REF]          = { "full_ref", NULL, QUALITY_BOOLEAN },
+        [CAMBI_FULL_REF]          = { "full_ref", NULL, QUALITY_BOOLEAN, .outputs = SOURCE_OUTPUTS },
     },
     .outputs  = { QUALITY_KEYS_cambi(QUALITY_OUTPUT) },
-    .untagged = 1 << OUTPUT_SOURCE | 1 << OUTPUT_FULL_REFERENCE,
-    .available = cambi_available,
+    .untagged = SOURCE_OUTPUTS,
     .check    = cambi_check,
     .check_size = cambi_check_size,
     .plan     = cambi_plan,

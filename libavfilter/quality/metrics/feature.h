@@ -51,6 +51,8 @@ typedef struct QualityParameter {
     enum QualityParameterKind kind;
     double default_value, min, max;
     const char *const *choices; ///< ends with NULL
+    /** If not 0, it only turns these outputs on, and does not tell instances apart. */
+    unsigned outputs;
 } QualityParameter;
 
 enum QualityChromaUse {
@@ -91,9 +93,6 @@ typedef struct QualityFeatureType {
     QualityParameter parameters[QUALITY_MAX_PARAMETERS + 1];
     QualityOutput outputs[QUALITY_MAX_OUTPUTS + 1];
     unsigned untagged; ///< bit n is set if the log name of output n takes no tags
-
-    /** The outputs that an instance has, a bit for each. NULL if it has all. */
-    unsigned (*available)(const QualityFeature *feature);
 
     /** Logs why the parameters do not go together, and fails. May be NULL. */
     int (*check)(void *log_ctx, const QualityFeature *feature);
