@@ -303,7 +303,7 @@ AVFILTER_DEFINE_CLASS_EXT(quality_cuda, "quality_cuda", ff_quality_options);
 const FFFilter ff_vf_quality_cuda = {
     .p.name = "quality_cuda",
     .p.description =
-        NULL_IF_CONFIG_SMALL("Measure PSNR-HVS, VIF, MS-SSIM, SSIM and PSNR with CUDA."),
+        NULL_IF_CONFIG_SMALL("Measure VMAF, PSNR-HVS, VIF, MS-SSIM, SSIM and PSNR with CUDA."),
     .p.priv_class   = &quality_cuda_class,
     .init           = init,
     .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,

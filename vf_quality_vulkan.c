@@ -94,7 +94,7 @@ AVFILTER_DEFINE_CLASS_EXT(quality_vulkan, "quality_vulkan", ff_quality_options);
 const FFFilter ff_vf_quality_vulkan = {
     .p.name = "quality_vulkan",
     .p.description =
-        NULL_IF_CONFIG_SMALL("Measure PSNR-HVS, VIF, MS-SSIM, SSIM and PSNR with Vulkan."),
+        NULL_IF_CONFIG_SMALL("Measure VMAF, PSNR-HVS, VIF, MS-SSIM, SSIM and PSNR with Vulkan."),
     .p.priv_class   = &quality_vulkan_class,
     .init           = init,
     .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,

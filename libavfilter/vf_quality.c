@@ -37,7 +37,7 @@ AVFILTER_DEFINE_CLASS_EXT(quality, "quality", ff_quality_options);
 
 const FFFilter ff_vf_quality = {
     .p.name        = "quality",
-    .p.description = NULL_IF_CONFIG_SMALL("Calculate PSNR-HVS, VIF, MS-SSIM, SSIM and PSNR."),
+    .p.description = NULL_IF_CONFIG_SMALL("Calculate VMAF, PSNR-HVS, VIF, MS-SSIM, SSIM and PSNR."),
     .p.priv_class  = &quality_class,
     .init          = init,
     QUALITY_FILTER_COMMON(AVFILTER_FLAG_SLICE_THREADS),

@@ -2,7 +2,6 @@
 
 import csv
 import functools
-import importlib.util
 import json
 import os
 import re
@@ -258,11 +257,11 @@ def test_ffmetrics(builtin, tmp_path):
 
 
 def run_client(module, *args, **run_args):
-    if not importlib.util.find_spec(module):
-        if "clients" in harness.REQUIRED:
-            pytest.fail(f"clients is in QUALITY_REQUIRE, but {module} is not installed")
-        pytest.skip(f"{module} is not installed")
-    env = {"PATH": f"{harness.BIN}{os.pathsep}{os.environ['PATH']}"}
+    folder = harness.ROOT / ".cache/clients"
+    if not (folder / module).is_dir():
+        assert "clients" not in harness.REQUIRED, f"{module} is not in {folder}"
+        pytest.skip(f"{module} is not installed; ./run test does that")
+    env = {"PATH": f"{harness.BIN}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": str(folder)}
     return harness.run([sys.executable, "-m", module, *args], env=env, **run_args)
 
 

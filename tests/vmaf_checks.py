@@ -49,12 +49,14 @@ def model_option(models: dict[str, str]) -> str:
 def has_builtin_models() -> bool:
     graph = "nullsrc=s=64x64:d=0.04,split,quality=model=version=none"
     said = harness.ffmpeg("-lavfi", graph, "-f", "null", "-", check=False).stderr
-    # CI's build must have them, so there a build without them fails the tests.
-    return "built without" not in said or bool(harness.SHARED and harness.REQUIRED)
+    return "built without" not in said
 
 
 def require_builtin_models() -> None:
     if not has_builtin_models():
+        assert "models" not in harness.REQUIRED, (
+            "models is in QUALITY_REQUIRE, but none is built in"
+        )
         raise SkipTest("this build has no VMAF models")
 
 

@@ -50,3 +50,15 @@ use_toolchain() {
     done
     use_system_toolchain "$@"
 }
+
+# Installs tests/clients.txt from PyPI into a folder of its own. Without it, their tests are skipped.
+install_clients() {
+    local list=${root:?}/tests/clients.txt folder=$root/.cache/clients
+    cmp -s "$list" "$folder/clients.txt" && return
+    rm -rf "$folder"
+    if python3 -m pip install --quiet --retries 1 --only-binary :all: --no-deps --target "$folder" -r "$list"; then
+        cp "$list" "$folder"
+    else
+        echo "Cannot install $list, so the tests that run those programs will be skipped."
+    fi >&2
+}
