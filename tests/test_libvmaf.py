@@ -143,9 +143,15 @@ def test_the_csv_and_subtitle_logs():
         assert line == f"{{{n}}}{{{n + 1}}}frame: {n}|{scores}"
 
 
+def test_a_subtitle_log_is_replaced_wherever_it_starts(tmp_path):
+    for first in (2, 1):
+        run(f"libvmaf={MADE_UP}:log_path=log:log_fmt=sub:enable='gte(n,{first})'", cwd=tmp_path)
+    assert (tmp_path / "log").read_text().startswith("{1}{2}frame: 1|")
+
+
 def test_features_by_libvmafs_names_and_without_a_model():
     features = "psnr psnr_hvs float_ssim:scale=2 float_ms_ssim vif:vif_enhn_gain_limit=1"
-    features += " adm:adm_min_val=0.5 motion cambi:full_ref=true"
+    features += " adm:adm_min_val=0.5 motion:debug=true cambi:full_ref=true"
     option = quoted("|".join(f"name={feature}" for feature in features.split()))
     frame = logged_scores(LIBVMAF, *pair(), f"log_fmt=json:model='':feature={option}")[1]
     ours = logged_scores(CPU, *pair(), "metrics=all:ssim_scale=2:vif_gain_limit=1")[1]

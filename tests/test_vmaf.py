@@ -146,6 +146,14 @@ def test_gates(gate, missed):
     assert harness.parse_summary(result.stderr)["frames"] == 8
 
 
+def test_a_feature_sets_the_options_of_its_metric():
+    def scores(options):
+        return logged_scores(CPU, DIST, REF, f"metrics=vif+ssim:{options}")
+
+    features = quoted("name=float_ssim:scale=2|name=vif:vif_enhn_gain_limit=1")
+    assert scores(f"feature={features}") == scores("ssim_scale=2:vif_gain_limit=1") != scores("")
+
+
 def test_the_default_model_is_v0_6_1(builtin):
     scores = CPU.scores(DIST, REF, "metrics=vmaf")
     assert scores == CPU.scores(DIST, REF, "metrics=vmaf:model=version=vmaf_v0.6.1")

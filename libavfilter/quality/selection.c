@@ -32,11 +32,15 @@ static av_cold int add_metric(void *log_ctx, const QualityOptions *o, QualityFea
                               const QualityFeatureType *type)
 {
     QualityFeature feature = ff_quality_feature(type);
+    int ret;
 
     if (type == &ff_quality_vif)
         feature.parameters[VIF_GAIN_LIMIT] = o->vif_gain_limit;
     if (type == &ff_quality_ssim)
         feature.parameters[SSIM_SCALE] = o->ssim_scale;
+    if (o->text.feature &&
+        (ret = ff_quality_feature_adjust(log_ctx, &feature, o->text.feature)) < 0)
+        return ret;
     return ff_quality_features_add(log_ctx, features, &feature, QUALITY_ALL_OUTPUTS, 1);
 }
 

@@ -52,14 +52,13 @@ typedef struct Scenario {
     int second_dist_size;
     int dist_duration; ///< above 1, the rates differ and frames are paired by content
     int threads;
-    int cpu_only;    ///< a software device compiles its kernels anew in each run, so it gets few
-    int nb_optional; ///< allocations that may fail unnoticed: av_get_token() shrinks each token
+    int cpu_only; ///< a software device compiles its kernels anew in each run, so it gets few
 } Scenario;
 
 static const Scenario scenarios[] = {
     { "metrics=psnr_hvs+vif+ms_ssim+ssim+psnr:log_fmt=json", 176, 90, 0, 1, 1, 1 },
     { "metrics=all-psnr_hvs-vif-ssim:feature=name=adm:model=path=tests/data/quality-model.json", 34,
-      34, 0, 1, 1, 1, 8 },
+      34, 0, 1, 1, 1 },
     { "metrics=vif+psnr_hvs:log_fmt=xml:min_vif=0", 32, 32, 24, 1, 3, 1 },
     { "metrics=psnr:log_fmt=csv", 16, 16, 0, 2, 1, 1 },
     { "metrics=psnr", 16, 8, 0, 1, 1, 0 },
@@ -87,9 +86,15 @@ int counted_posix_memalign(void **ptr, size_t align, size_t size)
 
 void *counted_realloc(void *ptr, size_t size)
 {
-    const int is_new = !ptr;
-    void *moved      = fault_due() ? NULL : realloc(ptr, size);
+    static _Thread_local const void *last;
+    static _Thread_local size_t last_size;
+    /* av_get_token() shrinks the block that it has just made, and rightly ignores a failure. */
+    const int shrinks = ptr && ptr == last && size <= last_size;
+    const int is_new  = !ptr;
+    void *moved       = !shrinks && fault_due() ? NULL : realloc(ptr, size);
 
+    last      = moved;
+    last_size = size;
     fault_count_held(moved && is_new);
     return moved;
 }
@@ -175,13 +180,12 @@ static int prepare(Test *test)
 /** Returns how many allocations it failed, or -1 if any was mishandled. */
 static int fail_in_turn(Test *test, int first, int step)
 {
-    int faults = 0, tried = 0, unnoticed = 0;
+    int faults = 0, tried = 0;
 
     for (int n = first;; n += step, tried++) {
         const Outcome outcome = run(test, n);
         const int ended_well  = outcome.status >= 0;
-        const int must_fail   = outcome.reached && !outcome.unthreaded &&
-                                !(ended_well && ++unnoticed <= test->scenario->nb_optional);
+        const int must_fail   = outcome.reached && !outcome.unthreaded;
 
         if (outcome.leaked || outcome.status == AVERROR_BUG ||
             (ended_well ? must_fail : !outcome.reached)) {

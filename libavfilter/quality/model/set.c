@@ -30,21 +30,25 @@
 
 #include "set.h"
 
+#define FEATURE_EXAMPLE "name=psnr|name=vif\\:vif_enhn_gain_limit=1"
+
 /** What the entries of a list are added to. */
 typedef struct Target {
     void *log_ctx;
     QualityFeatureSet *features;
     QualityModelSet *models;
     int all_outputs;
+    QualityFeature *adjusted; ///< see ff_quality_feature_adjust()
 } Target;
 
+/** Stops at the first entry for which add() does not return 0. */
 static av_cold int for_each_entry(const Target *t, const char *option, const char *example,
                                   const char *list, int (*add)(const Target *, AVDictionary *))
 {
     char *copy = av_strdup(list), *rest = copy, *text;
     int ret = copy ? 0 : AVERROR(ENOMEM);
 
-    for (int i = 0; ret >= 0 && (text = av_strtok(NULL, "|", &rest)); i++) {
+    for (int i = 0; !ret && (text = av_strtok(NULL, "|", &rest)); i++) {
         AVDictionary *entry = NULL;
 
         if (i == QUALITY_MAX_LIST_ENTRIES) {
@@ -61,6 +65,11 @@ static av_cold int for_each_entry(const Target *t, const char *option, const cha
     }
     av_free(copy);
     return ret;
+}
+
+static av_cold int same_name(const char *a, const char *b)
+{
+    return a && b && !strcmp(a, b);
 }
 
 static av_cold const char *value_of(const AVDictionary *entry, const char *key)
@@ -93,6 +102,20 @@ static av_cold int is_on_frames(const QualityFeatureSet *features, const char *n
     return 0;
 }
 
+static av_cold int apply_options(void *log_ctx, QualityFeature *feature, const AVDictionary *entry)
+{
+    int ret = 0;
+
+    for (const AVDictionaryEntry *e = NULL; ret >= 0 && (e = av_dict_iterate(entry, e));) {
+        /* All that this does to libvmaf's motion is to log integer_motion, which we always do. */
+        const int is_moot = feature->type == &ff_quality_motion && !strcmp(e->key, "debug");
+
+        if (!is_moot && strcmp(e->key, "name"))
+            ret = ff_quality_feature_parse(log_ctx, feature, e->key, e->value);
+    }
+    return ret;
+}
+
 static av_cold int add_feature(const Target *t, AVDictionary *entry)
 {
     const char *name               = value_of(entry, "name");
@@ -103,13 +126,12 @@ static av_cold int add_feature(const Target *t, AVDictionary *entry)
     if (!type)
         return AVERROR(EINVAL);
     feature = ff_quality_feature(type);
-    for (const AVDictionaryEntry *e = NULL; (e = av_dict_iterate(entry, e));)
-        if (strcmp(e->key, "name") &&
-            (ret = ff_quality_feature_parse(t->log_ctx, &feature, e->key, e->value)) < 0)
-            return ret;
+    if ((ret = apply_options(t->log_ctx, &feature, entry)) < 0)
+        return ret;
     /* Metadata keys do not tell instances apart, so only the first of a type has them. */
-    return ff_quality_features_add(t->log_ctx, t->features, &feature, QUALITY_ALL_OUTPUTS,
-                                   !is_on_frames(t->features, type->outputs[0].name));
+    ret = ff_quality_features_add(t->log_ctx, t->features, &feature, QUALITY_ALL_OUTPUTS,
+                                  !is_on_frames(t->features, type->outputs[0].name));
+    return FFMIN(ret, 0);
 }
 
 av_cold int ff_quality_features_add_list(void *log_ctx, QualityFeatureSet *features,
@@ -117,8 +139,24 @@ av_cold int ff_quality_features_add_list(void *log_ctx, QualityFeatureSet *featu
 {
     const Target t = { .log_ctx = log_ctx, .features = features };
 
-    return for_each_entry(&t, "feature", "name=psnr|name=vif\\:vif_enhn_gain_limit=1", list,
-                          add_feature);
+    return for_each_entry(&t, "feature", FEATURE_EXAMPLE, list, add_feature);
+}
+
+static av_cold int adjust_feature(const Target *t, AVDictionary *entry)
+{
+    int ret;
+
+    if (!same_name(value_of(entry, "name"), t->adjusted->type->libvmaf_name))
+        return 0;
+    ret = apply_options(t->log_ctx, t->adjusted, entry);
+    return ret < 0 ? ret : 1;
+}
+
+av_cold int ff_quality_feature_adjust(void *log_ctx, QualityFeature *feature, const char *list)
+{
+    const Target t = { .log_ctx = log_ctx, .adjusted = feature };
+
+    return for_each_entry(&t, "feature", FEATURE_EXAMPLE, list, adjust_feature);
 }
 
 /** Finds the output that a model's file calls, for example, VMAF_integer_feature_adm2_score. */
@@ -182,10 +220,8 @@ static av_cold int add_input(const Target *t, const QualityModelInput *input,
     }
     feature                  = ff_quality_feature(type);
     feature.min_scaled_depth = min_scaled_depth;
-    for (const AVDictionaryEntry *e = NULL; (e = av_dict_iterate(input->options, e));)
-        if ((ret = ff_quality_feature_parse(t->log_ctx, &feature, e->key, e->value)) < 0)
-            return ret;
-    if ((ret = apply_overrides(t->log_ctx, &feature, entry)) < 0 ||
+    if ((ret = apply_options(t->log_ctx, &feature, input->options)) < 0 ||
+        (ret = apply_overrides(t->log_ctx, &feature, entry)) < 0 ||
         (ret = ff_quality_features_add(t->log_ctx, t->features, &feature,
                                        t->all_outputs ? QUALITY_ALL_OUTPUTS : 1u << output, 0)) < 0)
         return ret;
@@ -334,11 +370,6 @@ av_cold int ff_quality_models_add(void *log_ctx, QualityModelSet *models,
     return FFMIN(ret, 0);
 }
 
-static av_cold int same_name(const char *a, const char *b)
-{
-    return a && b && !strcmp(a, b);
-}
-
 av_cold int ff_quality_features_check_names(void *log_ctx, const QualityFeatureSet *features)
 {
     for (const QualityKey *key = features->keys; key < features->keys + features->nb_keys; key++) {
@@ -353,7 +384,8 @@ av_cold int ff_quality_features_check_names(void *log_ctx, const QualityFeatureS
         if (clash) {
             av_log(log_ctx, AV_LOG_ERROR,
                    "Two things would be reported as '%s'. Give each model a name of its own, as in "
-                   "model='version=vmaf_v0.6.1|version=vmaf_v0.6.1neg\\:name=neg'.\n",
+                   "model='version=vmaf_v0.6.1|version=vmaf_v0.6.1neg\\:name=neg', and list a "
+                   "feature again only with options that change its name.\n",
                    clash);
             return AVERROR(EINVAL);
         }

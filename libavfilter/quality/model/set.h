@@ -61,6 +61,9 @@ int ff_quality_models_add(void *log_ctx, QualityModelSet *models, QualityFeature
 /** Adds the features of a list, with all their outputs. Logs the reason for a failure. */
 int ff_quality_features_add_list(void *log_ctx, QualityFeatureSet *features, const char *list);
 
+/** Gives an instance the options of the list's first entry for its type, if there is one. */
+int ff_quality_feature_adjust(void *log_ctx, QualityFeature *feature, const char *list);
+
 /** Refuses a set in which two keys would be reported under one name. */
 int ff_quality_features_check_names(void *log_ctx, const QualityFeatureSet *features);
 

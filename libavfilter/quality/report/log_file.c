@@ -61,6 +61,7 @@ static const char *after(const char *text, const char *word)
 static int is_log(const char *text)
 {
     const char *version = after(after(after(after(text, "{"), "\"version\""), ":"), "\"");
+    char bar[2];
 
     if (version)
         return !!after(after(after(strstr(version, "\"frames\""), "\"frames\""), ":"), "[");
@@ -71,7 +72,7 @@ static int is_log(const char *text)
 
         return end ? end[-1] == ',' : strlen(text) == SNIFF_SIZE;
     }
-    return after(text, "<VMAF ") || after(text, "{0}{1}frame: 0|");
+    return after(text, "<VMAF ") || av_sscanf(text, "{%*d}{%*d}frame: %*d%1[|]", bar) == 1;
 }
 
 static int fail(QualityLogFile *file)
