@@ -27,8 +27,8 @@
 
 /** The least step, in 8-bit levels, from a combed sample to the rows above and below. */
 #define COMB_STEP 8
-/** How many times the error in the kept field that in a lost one must be. */
-#define FIELD_RATIO 6
+/** A lost field has more than this many times the error of the kept one. */
+#define FIELD_RATIO 4
 /** About this many columns are read, whatever the width. */
 #define COLUMNS 256
 
@@ -41,7 +41,7 @@
 #define ENOUGH_EVIDENCE   21
 #define LEAST_EVIDENCE    (-100)
 
-/** Pairs skipped between looks, at most. An even number meets every phase of a cadence. */
+/** Pairs skipped between looks, at most. One in 61 meets every phase of a cadence. */
 #define MAX_SKIP 60
 /** None is skipped for this many pairs after one that has lost a field. */
 #define FOLLOW_UP 10
