@@ -56,6 +56,17 @@ def test_crop_after_the_containers(gpu_backend):
     assert_same_crop(gpu_backend, "yuv444p", "crop=w=iw-3-4:h=ih-1-8:x=3:y=1,crop=iw/2:ih/2")
 
 
+@pytest.mark.parametrize("gpu_backend", ["cuda"], indirect=True)
+@pytest.mark.parametrize("size", ["321x180", "320x181"])
+def test_odd_size_on_nvdec(gpu_backend, size):
+    """Decoders of MPEG-4 may round differently, but far less than a row of padding would show."""
+    stream = clips.new_path("mkv")
+    source = harness.lavfi(f"testsrc2=s=320x180:d=0.04,scale=s={size}")
+    harness.ffmpeg(*source, "-c:v", "mpeg4", stream)
+    run = score(gpu_backend, [*gpu_backend.decode_args, "-i", stream], stream)
+    assert min(run.log["frames"][0]["metrics"].values()) > 50
+
+
 @pytest.mark.parametrize("side", ["dist_filters", "ref_filters"])
 def test_frames_marked_as_lacking_their_grain(backend, side):
     marked = {side: "metadata=add:key=film_grain:value=skipped"}
