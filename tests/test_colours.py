@@ -135,6 +135,12 @@ def test_rgb_on_a_device(gpu_backend, pix_fmt):
     assert run.log["frames"] == score(CPU, RGB, source, dist_filters=encoded).log["frames"]
 
 
+def test_rgb_planes_that_a_decoder_calls_yuv(gpu_backend):
+    planes = f"{RGB},mergeplanes=0x000102:yuv444p,setparams=colorspace=gbr"
+    score(gpu_backend, planes, planes, check=False).assert_refused("tagged as RGB", "in software")
+    assert score(gpu_backend, planes, planes, "ignore_tags=1").scores == [60, 60]
+
+
 YCGCO = f"{to_yuv('bt709')},colorspace=iall=bt709:all=bt709:space=ycgco"
 PQ = "setparams=color_trc=smpte2084:color_primaries=bt2020"
 

@@ -21,6 +21,7 @@ def tagged(backend, dist_tags, ref_tags, options="", **kwargs):
         ("colorspace=bt709:range=tv:color_trc=bt709", "range=unknown"),
         ("range=unknown", "colorspace=bt2020nc:color_trc=smpte2084"),
         ("colorspace=bt470bg", "colorspace=smpte170m"),
+        ("colorspace=gbr", "colorspace=bt709"),
         ("color_trc=bt709", "color_trc=smpte170m"),
         ("color_trc=iec61966-2-1", "color_trc=bt2020-10"),
         ("chroma_location=center", "chroma_location=left"),

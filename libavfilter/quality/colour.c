@@ -41,10 +41,15 @@ QualityText ff_quality_text(const char *format, ...)
 
 QualityColour ff_quality_colour(const AVFrame *frame)
 {
+    const enum AVPixelFormat format = ff_quality_software_format(frame);
+    /* RGB is never subsampled. Its tag is 0, which vp8_cuvid and vp9_cuvid give to every frame. */
+    const int mistagged =
+        frame->colorspace == AVCOL_SPC_RGB && av_pix_fmt_desc_get(format)->log2_chroma_w;
+
     return (QualityColour){
-        .format     = ff_quality_software_format(frame),
+        .format     = format,
         .full_range = ff_quality_is_full_range(frame),
-        .matrix     = frame->colorspace,
+        .matrix     = mistagged ? AVCOL_SPC_UNSPECIFIED : frame->colorspace,
         .transfer   = frame->color_trc,
         .primaries  = frame->color_primaries,
     };

@@ -18,6 +18,8 @@
 
 #include "libavutil/dict.h"
 
+#include "libavfilter/quality/colour.h"
+
 #include "check.h"
 #include "shape.h"
 #include "tags.h"
@@ -42,6 +44,18 @@ int ff_quality_pair_comparable(const QualityOptions *options, const AVFrame *dis
            ff_quality_shapes_agree(options, distorted, reference);
 }
 
+/** A hardware decoder calls G, B and R planes YUV, so they would be scored without conversion. */
+static int check_planes(void *log_ctx, const AVFrame *frame, const char *name)
+{
+    if (!frame->hw_frames_ctx || ff_quality_colour(frame).matrix != AVCOL_SPC_RGB)
+        return 0;
+    av_log(log_ctx, AV_LOG_ERROR,
+           "The %s is tagged as RGB, which cannot be converted on the device. Decode it in "
+           "software and use the quality filter. ignore_tags=1 scores its planes as they are.\n",
+           name);
+    return AVERROR(EINVAL);
+}
+
 int ff_quality_pair_check(AVFilterContext *ctx, QualityPairCheck *check,
                           const QualityOptions *options, const AVFrame *distorted,
                           const AVFrame *reference)
@@ -51,7 +65,9 @@ int ff_quality_pair_check(AVFilterContext *ctx, QualityPairCheck *check,
     if ((ret = check_grain(ctx, distorted, "distorted input")) < 0 ||
         (ret = check_grain(ctx, reference, "reference")) < 0)
         return ret;
-    if (!options->ignore_tags && (ret = ff_quality_tags_check(ctx, distorted, reference)) < 0)
+    if (!options->ignore_tags && ((ret = check_planes(ctx, distorted, "distorted input")) < 0 ||
+                                  (ret = check_planes(ctx, reference, "reference")) < 0 ||
+                                  (ret = ff_quality_tags_check(ctx, distorted, reference)) < 0))
         return ret;
     if ((ret = ff_quality_shapes_check(ctx, options, distorted, reference)) < 0)
         return ret;

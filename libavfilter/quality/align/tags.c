@@ -51,7 +51,7 @@ static QualityText describe_range(const AVFrame *frame)
 
 static int matrix(const AVFrame *frame)
 {
-    switch (frame->colorspace) {
+    switch (ff_quality_colour(frame).matrix) {
     case AVCOL_SPC_UNSPECIFIED:
     case AVCOL_SPC_RESERVED:
         return UNTAGGED;
