@@ -18,7 +18,7 @@
 
 #include <string.h>
 
-#include "libavutil/mem.h"
+#include "libavfilter/filters.h"
 
 #include "pipeline.h"
 
@@ -28,9 +28,11 @@
 av_cold int ff_quality_pipeline_init(QualityPipeline *pipeline, AVFilterContext *ctx,
                                      const QualityBackend *backend, const QualityRequest *request)
 {
+    const int ret = ff_quality_workers_init(&pipeline->workers, request->features, ff_filter_get_nb_threads(ctx));
+
+    if (ret < 0)
+        return ret;
     ff_quality_ring_init(&pipeline->ring, ctx, backend, request);
-    if (!(pipeline->scores = av_calloc(request->features->nb_keys, sizeof(*pipeline->scores))))
-        return AVERROR(ENOMEM);
     return ff_quality_history_init(&pipeline->history, ctx, backend, request->features);
 }
 
@@ -39,17 +41,36 @@ static int can_start(const QualityPipeline *pipeline)
     return pipeline->nb_waiting && pipeline->waiting[0].nb_pairs != NOT_KNOWN;
 }
 
+static int has_idle_thread(const QualityPipeline *pipeline)
+{
+    return pipeline->workers.count < pipeline->workers.nb_threads;
+}
+
 int ff_quality_pipeline_is_full(const QualityPipeline *pipeline)
 {
-    return can_start(pipeline) || ff_quality_ring_is_full(&pipeline->ring);
+    return can_start(pipeline) || (ff_quality_ring_is_full(&pipeline->ring) && !has_idle_thread(pipeline));
+}
+
+/** Moves the oldest job of the ring on to the workers. */
+static int hand_over(QualityPipeline *pipeline, int wait)
+{
+    const int64_t *results;
+    QualityJob job;
+    const int ret = ff_quality_ring_collect(&pipeline->ring, wait, &job, &results);
+
+    return ret < 0 ? ret : ff_quality_workers_submit(&pipeline->workers, &job, &pipeline->ring.plan, results);
 }
 
 /** Moves jobs to the ring while it takes them. */
 static int start_jobs(QualityPipeline *pipeline)
 {
     while (can_start(pipeline)) {
-        const int ret = ff_quality_ring_submit(&pipeline->ring, &pipeline->waiting[0]);
+        int ret;
 
+        if (ff_quality_ring_is_full(&pipeline->ring) && has_idle_thread(pipeline) && (ret = hand_over(pipeline, 1)) < 0)
+            return ret;
+        pipeline->ring.plan_is_held = pipeline->workers.count;
+        ret = ff_quality_ring_submit(&pipeline->ring, &pipeline->waiting[0]);
         if (ret < 0)
             return ret == AVERROR(EAGAIN) ? 0 : ret;
         pipeline->new_plan |= ret;
@@ -102,28 +123,26 @@ int ff_quality_pipeline_submit(QualityPipeline *pipeline, QualityJob *job)
 
 int ff_quality_pipeline_collect(QualityPipeline *pipeline, int wait, QualityJob *job)
 {
-    QualityScore *scores = NULL;
-    const int64_t *results;
-    int ret;
+    int ret = start_jobs(pipeline);
 
-    if ((ret = start_jobs(pipeline)) < 0 ||
-        (ret = ff_quality_ring_collect(&pipeline->ring, wait, job, &results)) < 0)
+    if (ret < 0 || (!pipeline->workers.count && (ret = hand_over(pipeline, wait)) < 0))
         return ret;
-    if (job->frames[QUALITY_REFERENCE]) {
-        scores = pipeline->scores;
-        ff_quality_plan_score(&pipeline->ring.plan, results, scores);
-    }
-    if ((ret = ff_quality_history_score(&pipeline->history, job->number, job->nb_pairs, scores)) <
-        0)
+    while (ret >= 0 && has_idle_thread(pipeline))
+        ret = hand_over(pipeline, 0);
+    if ((ret < 0 && ret != AVERROR(EAGAIN)) || (ret = ff_quality_workers_collect(&pipeline->workers, wait, job, &pipeline->scores)) < 0)
+        return ret;
+
+    ret = ff_quality_history_score(&pipeline->history, job->number, job->nb_pairs, job->frames[QUALITY_REFERENCE] ? pipeline->scores : NULL);
+    if (ret < 0)
         ff_quality_job_free(job);
     return ret;
 }
 
 av_cold void ff_quality_pipeline_uninit(QualityPipeline *pipeline)
 {
+    ff_quality_workers_uninit(&pipeline->workers);
     ff_quality_ring_uninit(&pipeline->ring);
     ff_quality_history_uninit(&pipeline->history);
     while (pipeline->nb_waiting)
         ff_quality_job_free(&pipeline->waiting[--pipeline->nb_waiting]);
-    av_freep(&pipeline->scores);
 }

@@ -21,7 +21,7 @@
  * Turns jobs into scores, in order, with several in flight.
  *
  * A frame's motion depends on the frame after it, so with motion a job first waits for the next.
- * It then goes through the ring, and its results become a score for each key.
+ * It then goes through the ring, and the workers turn its results into a score for each key.
  */
 
 #ifndef AVFILTER_QUALITY_PIPELINE_H
@@ -29,9 +29,11 @@
 
 #include "history.h"
 #include "ring.h"
+#include "workers.h"
 
 typedef struct QualityPipeline {
     QualityRing ring;
+    QualityWorkers workers;
     QualityHistory history;
 
     /** The oldest first. Those that need no further frame have their nb_pairs. */

@@ -90,7 +90,7 @@ static int prepare(QualityRing *ring, const QualityJob *job,
     }
     if (!changed && !memcmp(layouts, ring->plan.setup.inputs, sizeof(layouts)))
         return 0;
-    if (ring->count)
+    if (ring->count || ring->plan_is_held)
         return AVERROR(EAGAIN);
 
     close_scorer(ring);

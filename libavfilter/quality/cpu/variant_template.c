@@ -28,6 +28,7 @@
 #include "psnr_hvs_template.c"
 #include "psnr_template.c"
 #include "resample_template.c"
+#include "speed_template.c"
 #include "ssim_template.c"
 #include "vif_template.c"
 

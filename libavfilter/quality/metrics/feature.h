@@ -116,6 +116,9 @@ typedef struct QualityFeatureType {
     /** Turns an instance's results into a score for each wanted output, at the output's index. */
     void (*score)(const struct QualitySetup *setup, const QualityFeature *feature,
                   const int64_t *results, QualityScore *scores);
+
+    /** In place of score(), if that would keep a GPU waiting. It runs on any thread, and may fail. */
+    int (*slow_score)(const struct QualitySetup *setup, const QualityFeature *feature, const int64_t *results, QualityScore *scores);
 } QualityFeatureType;
 
 struct QualityFeature {

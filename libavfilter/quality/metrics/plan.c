@@ -252,20 +252,26 @@ int ff_quality_pass_reads_frames(const QualityPass *pass)
     return 0;
 }
 
-void ff_quality_plan_score(const QualityPlan *plan, const int64_t *results, QualityScore *scores)
+int ff_quality_plan_score(const QualityPlan *plan, const int64_t *results, QualityScore *scores)
 {
     const QualityFeatureSet *set = plan->setup.request.features;
 
     for (int i = 0; i < set->nb_features; i++) {
-        const QualityFeature *feature             = set->features[i];
+        const QualityFeature *feature = set->features[i];
+        const QualityFeatureType *type = feature->type;
+        const int64_t *own = results ? results + plan->results[i].offset / sizeof(*results) : NULL;
         QualityScore outputs[QUALITY_MAX_OUTPUTS] = { 0 };
+        int ret;
 
-        if (!feature->wanted || !feature->type->score)
+        if (!feature->wanted)
             continue;
-        feature->type->score(&plan->setup, feature,
-                             results + plan->results[i].offset / sizeof(*results), outputs);
+        if (type->score)
+            type->score(&plan->setup, feature, own, outputs);
+        if (type->slow_score && (ret = type->slow_score(&plan->setup, feature, own, outputs)) < 0)
+            return ret;
         for (int output = 0; output < QUALITY_MAX_OUTPUTS; output++)
             if (feature->wanted & 1u << output)
                 scores[feature->keys[output]] = outputs[output];
     }
+    return 0;
 }

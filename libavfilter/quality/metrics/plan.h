@@ -105,7 +105,7 @@ typedef struct QualityPass {
 #define QUALITY_ARGS(variable) .args = &(variable), .args_size = sizeof(variable)
 
 typedef struct QualityPlan {
-    void *log_ctx;
+    void *log_ctx; ///< NULL if the plan is not to warn of anything
     QualitySetup setup;
 
     QualityPass *passes; ///< in an order in which they can run
@@ -136,7 +136,7 @@ int ff_quality_pass_needs(const QualityPass *pass, const QualityPass *other);
 int ff_quality_pass_reads_frames(const QualityPass *pass);
 
 /** Turns the results of a pair into scores, each at the index of its key. */
-void ff_quality_plan_score(const QualityPlan *plan, const int64_t *results, QualityScore *scores);
+int ff_quality_plan_score(const QualityPlan *plan, const int64_t *results, QualityScore *scores);
 
 /* For QualityFeatureType.plan(). */
 

@@ -132,7 +132,7 @@ static av_cold int make_pair(SelfTest *t, void *log_ctx, const QualitySetup *mod
     }
     for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++)
         ret = make_picture(t, log_ctx, model, input);
-    return ret < 0 ? ret : ff_quality_plan_init(log_ctx, &t->plan, &request, t->layouts);
+    return ret < 0 ? ret : ff_quality_plan_init(NULL, &t->plan, &request, t->layouts);
 }
 
 static av_cold int run_on_cpu(SelfTest *t, AVFilterContext *ctx, const int64_t **results)
