@@ -95,10 +95,12 @@ def test_the_c_example_builds_against_the_libraries(run, prefix):
     assert len(re.findall(r"psnr_hvs=\d+\.\d+", run("./example"))) == 5
 
 
-def test_built_in_models_come_with_their_licence(prefix):
-    has_models = b'"LIBSVMNUSVR",' in (prefix / "bin/ffmpeg").read_bytes()
-    licence = prefix / "share/ffmpeg/LICENSE.vmaf-models"
-    assert not has_models or "Netflix" in licence.read_text()
+def test_built_in_models_come_with_their_licence(run, prefix):
+    said = run("ffmpeg -i encode.mp4 -i source.mp4 -lavfi libvmaf -f null - || true")
+    if "built without" in said and "models" not in harness.REQUIRED:
+        pytest.skip("this build has no VMAF models")
+    assert 50 < float(re.search(r"VMAF score: (\S+)", said)[1]) < 100
+    assert "Netflix" in (prefix / "share/ffmpeg/LICENSE.vmaf-models").read_text()
 
 
 def test_the_docs(prefix):

@@ -151,14 +151,14 @@ def test_a_subtitle_log_is_replaced_wherever_it_starts(tmp_path):
 
 def test_features_by_libvmafs_names_and_without_a_model():
     features = "psnr psnr_hvs float_ssim:scale=2 float_ms_ssim vif:vif_enhn_gain_limit=1"
-    features += " adm:adm_min_val=0.5 motion:debug=true cambi:full_ref=true"
+    features += " adm:adm_min_val=0.5 motion:debug=true cambi:full_ref=true speed_chroma"
     option = quoted("|".join(f"name={feature}" for feature in features.split()))
     frame = logged_scores(LIBVMAF, *pair(), f"log_fmt=json:model='':feature={option}")[1]
     ours = logged_scores(CPU, *pair(), "metrics=all:ssim_scale=2:vif_gain_limit=1")[1]
     for key in ("psnr_cr", "psnr_hvs", "float_ssim", "float_ms_ssim", "cambi"):
         assert frame[key] == ours[key]
     others = "integer_vif_scale0_egl_1 integer_adm3_min_0.5 integer_motion2 cambi_source"
-    assert {*others.split()} < set(frame)
+    assert {*others.split(), "speed_chroma_uv"} < set(frame)
     assert "vmaf" not in frame
 
 
@@ -271,7 +271,7 @@ def run_client(module, *args, **run_args):
     return harness.run([sys.executable, "-m", module, *args], env=env, **run_args)
 
 
-@pytest.mark.parametrize("version", ["vmaf_v0.6.1", "vmaf_v0.6.1neg"])
+@pytest.mark.parametrize("version", ["vmaf_v0.6.1", "vmaf_v0.6.1neg", "vmaf_v1.0.16_3d0h"])
 def test_ffmpeg_quality_metrics(builtin, version):
     """It brings model files of its own."""
     features = ["psnr_hvs", "float_ssim", "cambi:full_ref=true"]
@@ -280,3 +280,15 @@ def test_ffmpeg_quality_metrics(builtin, version):
     assert [frame["vmaf"] for frame in report["vmaf"]] == expected(f"model=version={version}")
     assert {"psnr_hvs", "float_ssim", "cambi_full_reference"} < set(report["global"]["vmaf"])
     assert len(report["psnr"]) == FRAMES
+
+
+def test_easyvmaf(builtin, tmp_path):
+    """It scales both inputs to 1080p in 10 bits, and tells CAMBI what the encode was."""
+    dist, ref = (clips.convert(path, "y4m", "-frames:v", 2) for path in pair())
+    run_client("easyvmaf", "-d", dist, "-r", ref, "--vmaf-version", "1", "0.6", cwd=tmp_path)
+    log = json.loads(dist.with_name("clip_vmaf.json").read_text())
+    assert len(log["frames"]) == 2
+    frame = log["frames"][0]["metrics"]
+    assert 0 < frame["vmaf_hd_neg"] <= frame["vmaf_hd"] <= frame["vmaf_hd_phone"] < 100
+    assert 0 < frame["vmaf_v1_hd"] < frame["vmaf_v1_phone"] < 100
+    assert {"psnr_y", "cambi_hrs_1080_cmxv_17_vlt_0.06_encbd_8_ench_240_encw_320"} < set(frame)

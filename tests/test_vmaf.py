@@ -136,6 +136,22 @@ def test_a_smaller_encode_is_scaled():
     assert vmaf(CPU.scores(small, REF, MADE_UP)) == pytest.approx(vmaf(outside), abs=0.3)
 
 
+def test_v1_deepens_a_scaled_encode_for_itself_alone():
+    ref = "testsrc2=s=320x240:r=2:d=1"
+    dist = f"{ref},scale=240:180"
+    v0, v1 = f"path={MADE_UP_MODEL}", f"path={MADE_UP_MODEL.with_stem('quality-model-v1')}"
+
+    def scores(entries, **filters):
+        options = f"metrics=psnr+vif:model={quoted(entries)}"
+        return logged_scores(CPU, dist, ref, options, **filters)
+
+    together = scores(f"{v0}|{v1}:name=v1")
+    assert [frame | alone for frame, alone in zip(together, scores(v0), strict=True)] == together
+    deeper = dict.fromkeys(["dist_filters", "ref_filters"], "scale,format=yuv420p10")
+    by_hand = scores(f"{v1}:cambi.enc_bitdepth=8", **deeper)
+    assert vmaf(by_hand) == [frame["v1"] for frame in together]
+
+
 @pytest.mark.parametrize("missed", [False, True])
 @pytest.mark.parametrize("gate", ["min_vmaf={mean}", "gate='vmaf.mean>={mean}|vmaf.min>={min}'"])
 def test_gates(gate, missed):
@@ -157,6 +173,14 @@ def test_a_feature_sets_the_options_of_its_metric():
 def test_the_default_model_is_v0_6_1(builtin):
     scores = CPU.scores(DIST, REF, "metrics=vmaf")
     assert scores == CPU.scores(DIST, REF, "metrics=vmaf:model=version=vmaf_v0.6.1")
+
+
+def test_every_model_is_built_in_and_equals_its_file(builtin, shared):
+    files = sorted(shared.glob("models/*.json"))
+    models = {f"file{n}": f"path={path}" for n, path in enumerate(files)}
+    models |= {f"builtin{n}": f"version={path.stem}" for n, path in enumerate(files)}
+    (frame,) = CPU.scores(*score_checks.wave_pair("320x240"), model_option(models))
+    assert [frame[f"file{n}"] for n in range(13)] == [frame[f"builtin{n}"] for n in range(13)]
 
 
 def test_a_collection_logs_its_members(builtin):

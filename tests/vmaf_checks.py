@@ -22,6 +22,13 @@ MODELS = {
         "vmaf_4k": "version=vmaf_4k_v0.6.1",
         "vmaf_phone": "version=vmaf_v0.6.1:enable_transform=true",
     },
+    "v1": {
+        "vmaf_v1": "version=vmaf_v1.0.16_3d0h",
+        "vmaf_v1_phone": "version=vmaf_v1.0.16_5d0h",
+        "vmaf_v1_4k": "version=vmaf_v1.0.16_1d5h_2160",
+        "vmaf_v1_4k_3h": "version=vmaf_v1.0.16_3d0h_2160",
+        "vmaf_v1_hfr": "version=vmaf_v1.0.16_hfr_3d0h",
+    },
 }
 # The columns that logs call otherwise.
 LOG_NAMES = {

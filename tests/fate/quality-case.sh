@@ -55,6 +55,9 @@ vmaf)
 vmaf-scaled)
     ref=$(original 96x64 yuv420p10 10) dist=$(degraded 48x32 yuv420p 8)
     options=metrics=vmaf:model=path=tests/data/quality-model.json:feature=name=adm:n_subsample=2 ;;
+vmaf-v1)
+    pair 180x216 yuv444p 8
+    options=metrics=vmaf:model=path=tests/data/quality-model-v1.json ;;
 negated)
     ref=$(original 176x176 yuv420p 8) dist=$(generate 176x176 yuv420p 8 '255-ld(0)') ;;
 identical)

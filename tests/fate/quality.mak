@@ -1,5 +1,5 @@
 # Made-up models, so that no result depends on whether Netflix's are built in.
-QUALITY_TEST_MODELS = tests/data/quality-model.json
+QUALITY_TEST_MODELS = tests/data/quality-model.json tests/data/quality-model-v1.json
 $(QUALITY_TEST_MODELS): TAG = COPY
 $(QUALITY_TEST_MODELS): tests/data/%: $(SRC_PATH)/tests/fate/% | tests/data
 	$(M)cp $< $@
@@ -23,7 +23,7 @@ fate-quality: $(FATE_QUALITY_PROGRAMS)
 
 # Scores of generated pictures. quality-case.sh defines the cases; each has one reference.
 QUALITY_CASES = psnr_hvs vif ms_ssim ssim psnr nv12 p010 yuv444p16 options negated identical \
-                cambi mixed bicubic lanczos bilinear vmaf vmaf-scaled
+                cambi mixed bicubic lanczos bilinear vmaf vmaf-scaled vmaf-v1
 QUALITY_CASE_DEPS = FFMPEG NULLSRC_FILTER FORMAT_FILTER GEQ_FILTER SCALE_FILTER METADATA_FILTER \
                     WRAPPED_AVFRAME_ENCODER NULL_MUXER PIPE_PROTOCOL
 
