@@ -24,6 +24,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
     for section in (
         resident.metrics,
         resident.real,
+        resident.vmaf,
         resident.layouts,
         resident.scaler,
         resident.frames,

@@ -4,7 +4,7 @@ A peer is a program that is run as
 
     PROGRAM cpu|cuda|vulkan WIDTH HEIGHT DEPTH FRAMES THREADS ref.yuv dist.yuv FEATURE...
 
-with libvmaf's feature names, and that prints "N ms/frame".
+with libvmaf's feature or model names, and that prints "N ms/frame".
 """
 
 import re
@@ -38,34 +38,43 @@ def write_pictures(plan: Plan, height: int) -> list[Path]:
 
 
 def time_peer(
-    plan: Plan, peer: Peer, height: int, metrics: str, pictures: list[Path]
+    plan: Plan, peer: Peer, height: int, names: list[str], pictures: list[Path]
 ) -> list[float]:
     """Empty if the peer fails, as one does that lacks a metric on a back end."""
     on_cpu = peer.backend == "cpu"
-    features = [FEATURES[m] + ("" if on_cpu else f"_{peer.backend}") for m in metrics.split("+")]
+    features = [
+        name if on_cpu or name.startswith("vmaf") else f"{name}_{peer.backend}" for name in names
+    ]
     shape = [resident.width_for(height), height, 8, 4 if on_cpu else 30, 0]
     command = [peer.program, peer.backend, *shape, *reversed(pictures), *features]
     times: list[float] = []
     for _ in range(plan.repeats):
         result = harness.run(command, check=False, timeout=600)
         if result.returncode:
-            print(f"{peer.name} fails on {metrics}: {result.stderr.strip()}", file=sys.stderr)
+            print(f"{peer.name} fails on {names}: {result.stderr.strip()}", file=sys.stderr)
             return []
         times += map(float, re.findall(r"([\d.]+) ms/frame", result.stdout))
     return times
 
 
 def peers(plan: Plan) -> Iterator[Row]:
-    """The main metrics on real content, ours and each peer's."""
+    """The main metrics and VMAF on real content, ours and each peer's."""
     rivals = [peer for peer in plan.peers if peer.backend == plan.backend.name]
     if not rivals:
         raise SkipTest("no --peer was given for this back end")
     for height in resident.main_heights(plan):
         pictures = write_pictures(plan, height)
-        rows = resident.measure(plan, resident.real_cases(plan, height))
-        for ours, metrics in zip(rows, resident.MAIN_METRICS.values(), strict=True):
+        cases = resident.real_cases(plan, height)
+        theirs = [
+            [FEATURES[m] for m in flags.split("+")] for flags in resident.MAIN_METRICS.values()
+        ]
+        for name, versions in resident.MODELS.items() if harness.has_builtin_models() else ():
+            options = resident.model_options(plan, versions)
+            cases[f"{height}p {name}"] = f"{resident.real_content(plan, height)}:{options}"
+            theirs.append(versions)
+        for ours, names in zip(resident.measure(plan, cases), theirs, strict=True):
             yield ours
             for peer in rivals:
-                if times := time_peer(plan, peer, height, metrics, pictures):
+                if times := time_peer(plan, peer, height, names, pictures):
                     row = Row.of(f"{ours.case}, {peer.name}", ours.unit, times)
                     yield resident.noted(row, times_ours=row.median / ours.median)

@@ -16,6 +16,11 @@ from .results import Plan, Row
 DEFAULT = "all three"
 MAIN_METRICS = {DEFAULT: "psnr_hvs+vif+ms_ssim", **{m: m for m in ("vif", "ms_ssim", "psnr_hvs")}}
 METRICS = {**MAIN_METRICS, "ssim": "ssim", "psnr": "psnr"}
+MODELS = {
+    "v0.6.1": ["vmaf_v0.6.1"],
+    "v0.6.1 and NEG": ["vmaf_v0.6.1", "vmaf_v0.6.1neg"],
+    "v1": ["vmaf_v1.0.16_3d0h"],
+}
 TILE_WIDTH, TILE_HEIGHT = 960, 540
 TILE_FILE = "tile.yuv"
 
@@ -96,10 +101,13 @@ def metrics(plan: Plan) -> Iterator[Row]:
         yield Row.of(f"{name} against pixels (1 is linear)", "power", [power])
 
 
+def real_content(plan: Plan, height: int) -> str:
+    return f"size={size(height)}:clip={real_tile(plan).name}:clip_size={TILE_WIDTH}x{TILE_HEIGHT}"
+
+
 def real_cases(plan: Plan, height: int) -> dict[str, str]:
-    clip = f"clip={real_tile(plan).name}:clip_size={TILE_WIDTH}x{TILE_HEIGHT}"
     return {
-        f"{height}p 8-bit {name}": f"size={size(height)}:{clip}:metrics={flags}"
+        f"{height}p 8-bit {name}": f"{real_content(plan, height)}:metrics={flags}"
         for name, flags in MAIN_METRICS.items()
     }
 
@@ -108,6 +116,28 @@ def real(plan: Plan) -> Iterator[Row]:
     """The main metrics on a real encode, tiled to size."""
     cases = [real_cases(plan, height) for height in main_heights(plan)]
     yield from measure(plan, {name: case for some in cases for name, case in some.items()})
+
+
+def model_options(plan: Plan, versions: list[str]) -> str:
+    """A GPU has threads beside it, as it has in ffmpeg; the CPU has one."""
+    entries = "|".join(f"version={version}:name=model{n}" for n, version in enumerate(versions))
+    return f"metrics=vmaf:model='{entries}':threads={8 if plan.backend.device else 1}"
+
+
+def vmaf(plan: Plan) -> Iterator[Row]:
+    """VMAF's models on a real encode; v1 and CAMBI, whose times vary, also on bands and noise."""
+    if not harness.has_builtin_models():
+        raise SkipTest("this build has no VMAF models")
+    cases = {}
+    for height in main_heights(plan):
+        camera, noise = real_content(plan, height), f"size={size(height)}"
+        for name, versions in MODELS.items():
+            cases[f"{height}p {name}"] = f"{camera}:{model_options(plan, versions)}"
+        cases[f"{height}p cambi"] = f"{camera}:metrics=cambi"
+        for name, content in (("banded", f"{noise}:clip=bands"), ("noise", noise)):
+            cases[f"{height}p v1, {name}"] = f"{content}:{model_options(plan, MODELS['v1'])}"
+            cases[f"{height}p cambi, {name}"] = f"{content}:metrics=cambi"
+    yield from measure(plan, cases)
 
 
 def layouts(plan: Plan) -> Iterator[Row]:

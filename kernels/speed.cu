@@ -38,7 +38,9 @@
 #include "libavfilter/quality/kernels/device.h"
 
 #define VALUE(i, x, y) speed_value(load_sample(i, x, y), args.sample_scale)
-#define INTERPOLATED(i, x, y) speed_interpolate(x, y, VALUE(i, left, top), VALUE(i, left + 1, top), VALUE(i, left, top + 1), VALUE(i, left + 1, top + 1))
+#define INTERPOLATED(i, x, y)                                                                      \
+    speed_interpolate(x, y, VALUE(i, left, top), VALUE(i, left + 1, top), VALUE(i, left, top + 1), \
+                      VALUE(i, left + 1, top + 1))
 
 SHARED float columns[2 * QUALITY_GROUP];
 
@@ -63,8 +65,10 @@ Q_FUNCTION void filter_column(PASS_PARAMETER int mean, int tap)
 
         Q_UNROLL
         for (int k = 0; k < SPEED_TAPS; k++) {
-            distorted = speed_add_tap(distorted, k, VALUE(DISTORTED, x, speed_position(GROUP_Y, k)));
-            reference = speed_add_tap(reference, k, VALUE(REFERENCE, x, speed_position(GROUP_Y, k)));
+            distorted =
+                speed_add_tap(distorted, k, VALUE(DISTORTED, x, speed_position(GROUP_Y, k)));
+            reference =
+                speed_add_tap(reference, k, VALUE(REFERENCE, x, speed_position(GROUP_Y, k)));
         }
     }
     columns[DISTORTED * QUALITY_GROUP + THREAD] = distorted;
@@ -88,6 +92,8 @@ KERNEL
         Q_UNROLL
         for (int k = 0; k < SPEED_TAPS; k++)
             sum = speed_add_tap(sum, k, columns[picture * QUALITY_GROUP + mean * SPEED_TAPS + k]);
-        store_target(0, args.first_word + (picture * grid.height + GROUP_Y) * grid.width + first + mean, Q_FLOAT_BITS(sum));
+        store_target(
+            0, args.first_word + (picture * grid.height + GROUP_Y) * grid.width + first + mean,
+            Q_FLOAT_BITS(sum));
     }
 }

@@ -65,6 +65,13 @@ def program(name: str) -> Path:
     return BIN / name
 
 
+@functools.cache
+def has_builtin_models() -> bool:
+    graph = "nullsrc=s=64x64:d=0.04,split,quality=model=version=none"
+    said = ffmpeg("-lavfi", graph, "-f", "null", "-", check=False).stderr
+    return "built without" not in said
+
+
 def lavfi(graph: str) -> list[str]:
     """The arguments for a generated input."""
     return ["-f", "lavfi", "-i", graph]

@@ -204,7 +204,7 @@ def test_all_is_what_the_size_and_the_build_allow(size, metrics):
     summary = harness.parse_summary(
         CPU.compare(*score_checks.wave_pair(size), "metrics=all").stderr
     )
-    has_vmaf = vmaf_checks.has_builtin_models()
+    has_vmaf = harness.has_builtin_models()
     assert list(summary) == [*(name for name in metrics if name != "vmaf" or has_vmaf), "frames"]
 
 

@@ -107,7 +107,7 @@ def test_drivers_may_not_combine_float_operations(shaders):
     """A driver need not fuse them, so scores may not show a missing Q_EXACT."""
     for kernel, code in shaders.items():
         # The others give the same sums however their floats round.
-        if not kernel.startswith(("ssim", "psnr_hvs")):
+        if not kernel.startswith(("ssim", "psnr_hvs", "speed")):
             continue
         exact = {ids[0] for op, ids in code if op == OP_DECORATE and ids[1] == NO_CONTRACTION}
         inputs = {ids[1]: ids[2:] for op, ids in code if op in OPS_ADD_SUBTRACT_MULTIPLY}

@@ -52,15 +52,8 @@ def model_option(models: dict[str, str]) -> str:
     return "model=" + quoted("|".join(f"{entry}:name={name}" for name, entry in models.items()))
 
 
-@functools.cache
-def has_builtin_models() -> bool:
-    graph = "nullsrc=s=64x64:d=0.04,split,quality=model=version=none"
-    said = harness.ffmpeg("-lavfi", graph, "-f", "null", "-", check=False).stderr
-    return "built without" not in said
-
-
 def require_builtin_models() -> None:
-    if not has_builtin_models():
+    if not harness.has_builtin_models():
         assert "models" not in harness.REQUIRED, (
             "models is in QUALITY_REQUIRE, but none is built in"
         )

@@ -32,7 +32,8 @@
 #include "workers.h"
 
 /** More than the frames from the oldest one still to be scored to the newest, with their windows. */
-#define QUALITY_HISTORY_SIZE (QUALITY_MAX_SLOTS + QUALITY_MAX_WORKERS + MOTION_BEFORE + 2 * MOTION_AFTER + 2)
+#define QUALITY_HISTORY_SIZE                                                                       \
+    (QUALITY_MAX_SLOTS + QUALITY_MAX_WORKERS + MOTION_BEFORE + 2 * MOTION_AFTER + 2)
 
 /** The differences between frames that are a given number apart. */
 typedef struct QualityDifferences {

@@ -28,7 +28,8 @@
 av_cold int ff_quality_pipeline_init(QualityPipeline *pipeline, AVFilterContext *ctx,
                                      const QualityBackend *backend, const QualityRequest *request)
 {
-    const int ret = ff_quality_workers_init(&pipeline->workers, request->features, ff_filter_get_nb_threads(ctx));
+    const int ret = ff_quality_workers_init(&pipeline->workers, request->features,
+                                            ff_filter_get_nb_threads(ctx));
 
     if (ret < 0)
         return ret;
@@ -48,7 +49,8 @@ static int has_idle_thread(const QualityPipeline *pipeline)
 
 int ff_quality_pipeline_is_full(const QualityPipeline *pipeline)
 {
-    return can_start(pipeline) || (ff_quality_ring_is_full(&pipeline->ring) && !has_idle_thread(pipeline));
+    return can_start(pipeline) ||
+           (ff_quality_ring_is_full(&pipeline->ring) && !has_idle_thread(pipeline));
 }
 
 /** Moves the oldest job of the ring on to the workers. */
@@ -58,7 +60,9 @@ static int hand_over(QualityPipeline *pipeline, int wait)
     QualityJob job;
     const int ret = ff_quality_ring_collect(&pipeline->ring, wait, &job, &results);
 
-    return ret < 0 ? ret : ff_quality_workers_submit(&pipeline->workers, &job, &pipeline->ring.plan, results);
+    return ret < 0
+               ? ret
+               : ff_quality_workers_submit(&pipeline->workers, &job, &pipeline->ring.plan, results);
 }
 
 /** Moves jobs to the ring while it takes them. */
@@ -67,7 +71,8 @@ static int start_jobs(QualityPipeline *pipeline)
     while (can_start(pipeline)) {
         int ret;
 
-        if (ff_quality_ring_is_full(&pipeline->ring) && has_idle_thread(pipeline) && (ret = hand_over(pipeline, 1)) < 0)
+        if (ff_quality_ring_is_full(&pipeline->ring) && has_idle_thread(pipeline) &&
+            (ret = hand_over(pipeline, 1)) < 0)
             return ret;
         pipeline->ring.plan_is_held = pipeline->workers.count;
         ret = ff_quality_ring_submit(&pipeline->ring, &pipeline->waiting[0]);
@@ -129,10 +134,12 @@ int ff_quality_pipeline_collect(QualityPipeline *pipeline, int wait, QualityJob 
         return ret;
     while (ret >= 0 && has_idle_thread(pipeline))
         ret = hand_over(pipeline, 0);
-    if ((ret < 0 && ret != AVERROR(EAGAIN)) || (ret = ff_quality_workers_collect(&pipeline->workers, wait, job, &pipeline->scores)) < 0)
+    if ((ret < 0 && ret != AVERROR(EAGAIN)) ||
+        (ret = ff_quality_workers_collect(&pipeline->workers, wait, job, &pipeline->scores)) < 0)
         return ret;
 
-    ret = ff_quality_history_score(&pipeline->history, job->number, job->nb_pairs, job->frames[QUALITY_REFERENCE] ? pipeline->scores : NULL);
+    ret = ff_quality_history_score(&pipeline->history, job->number, job->nb_pairs,
+                                   job->frames[QUALITY_REFERENCE] ? pipeline->scores : NULL);
     if (ret < 0)
         ff_quality_job_free(job);
     return ret;

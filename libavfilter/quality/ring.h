@@ -45,7 +45,7 @@ typedef struct QualityRing {
 
     /* Made for the first pair, and again when the pictures change shape or device. */
     QualityPlan plan;
-    int plan_is_held; ///< by the caller, for jobs that it has collected
+    int plan_is_held;      ///< by the caller, for jobs that it has collected
     QualityScorer *scorer; ///< NULL if the plan has no passes
     const void *devices[QUALITY_NB_INPUTS];
 

@@ -35,8 +35,8 @@ static int is_ready(const AVTask *task, void *opaque)
 static int run_task(AVTask *started, void *local, void *opaque)
 {
     QualityWorkers *workers = opaque;
-    QualityTask *task = (QualityTask *)started;
-    const int status = ff_quality_plan_score(task->plan, task->results, task->scores);
+    QualityTask *task       = (QualityTask *)started;
+    const int status        = ff_quality_plan_score(task->plan, task->results, task->scores);
 
     ff_mutex_lock(&workers->lock);
     task->status = status;
@@ -45,9 +45,14 @@ static int run_task(AVTask *started, void *local, void *opaque)
     return 0;
 }
 
-av_cold int ff_quality_workers_init(QualityWorkers *workers, const QualityFeatureSet *features, int max_threads)
+av_cold int ff_quality_workers_init(QualityWorkers *workers, const QualityFeatureSet *features,
+                                    int max_threads)
 {
-    const AVTaskCallbacks callbacks = { .user_data = workers, .local_context_size = 1, .priority_higher = goes_first, .ready = is_ready, .run = run_task };
+    const AVTaskCallbacks callbacks = { .user_data          = workers,
+                                        .local_context_size = 1,
+                                        .priority_higher    = goes_first,
+                                        .ready              = is_ready,
+                                        .run                = run_task };
     int ret;
 
     for (int i = 0; i < QUALITY_MAX_WORKERS; i++)
@@ -64,12 +69,14 @@ av_cold int ff_quality_workers_init(QualityWorkers *workers, const QualityFeatur
     for (int i = 0; i < features->nb_features; i++)
         if (features->features[i]->type->slow_score && max_threads > 1)
             workers->nb_threads = FFMIN(max_threads, QUALITY_MAX_WORKERS);
-    if (workers->nb_threads && !(workers->executor = av_executor_alloc(&callbacks, workers->nb_threads)))
+    if (workers->nb_threads &&
+        !(workers->executor = av_executor_alloc(&callbacks, workers->nb_threads)))
         return AVERROR(ENOMEM);
     return 0;
 }
 
-int ff_quality_workers_submit(QualityWorkers *workers, QualityJob *job, const QualityPlan *plan, const int64_t *results)
+int ff_quality_workers_submit(QualityWorkers *workers, QualityJob *job, const QualityPlan *plan,
+                              const int64_t *results)
 {
     QualityTask *task = &workers->tasks[(workers->oldest + workers->count++) % QUALITY_MAX_WORKERS];
 
@@ -84,13 +91,14 @@ int ff_quality_workers_submit(QualityWorkers *workers, QualityJob *job, const Qu
     if (!task->results)
         return AVERROR(ENOMEM);
     memcpy(task->results, results, plan->sizes[QUALITY_RESULTS]);
-    task->plan = plan;
+    task->plan   = plan;
     task->status = AVERROR(EAGAIN);
     av_executor_execute(workers->executor, &task->task);
     return 0;
 }
 
-int ff_quality_workers_collect(QualityWorkers *workers, int wait, QualityJob *job, QualityScore **scores)
+int ff_quality_workers_collect(QualityWorkers *workers, int wait, QualityJob *job,
+                               QualityScore **scores)
 {
     QualityTask *task = &workers->tasks[workers->oldest];
     int status;
@@ -103,7 +111,7 @@ int ff_quality_workers_collect(QualityWorkers *workers, int wait, QualityJob *jo
         return status;
 
     ff_quality_job_move(job, &task->job);
-    *scores = task->scores;
+    *scores         = task->scores;
     workers->oldest = (workers->oldest + 1) % QUALITY_MAX_WORKERS;
     workers->count--;
     return 0;

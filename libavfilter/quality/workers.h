@@ -54,20 +54,23 @@ typedef struct QualityWorkers {
 } QualityWorkers;
 
 /** Takes a zeroed structure. uninit() follows even a failure. */
-int ff_quality_workers_init(QualityWorkers *workers, const QualityFeatureSet *features, int max_threads);
+int ff_quality_workers_init(QualityWorkers *workers, const QualityFeatureSet *features,
+                            int max_threads);
 
 /**
  * Takes a job, even if it fails, and scores it if it has a reference. There must be an idle
  * thread, or no job at all. The plan must last until the job is collected; the results need not.
  */
-int ff_quality_workers_submit(QualityWorkers *workers, QualityJob *job, const QualityPlan *plan, const int64_t *results);
+int ff_quality_workers_submit(QualityWorkers *workers, QualityJob *job, const QualityPlan *plan,
+                              const int64_t *results);
 
 /**
  * Hands back the oldest job, of which there must be one. Its scores last until the next submit().
  *
  * @return AVERROR(EAGAIN) if it is not done and wait is 0
  */
-int ff_quality_workers_collect(QualityWorkers *workers, int wait, QualityJob *job, QualityScore **scores);
+int ff_quality_workers_collect(QualityWorkers *workers, int wait, QualityJob *job,
+                               QualityScore **scores);
 
 /** Waits for the threads, and drops the jobs. May be called twice. */
 void ff_quality_workers_uninit(QualityWorkers *workers);

@@ -234,14 +234,14 @@ static void add_adm(QualityFeatureSet *set)
 /** Draws an instance of each feature that pictures with this shorter side allow. */
 static void add_features(QualityFeatureSet *set, int side)
 {
-    QualityFeature vif  = ff_quality_feature(&ff_quality_vif);
-    QualityFeature ssim = ff_quality_feature(&ff_quality_ssim);
+    QualityFeature vif   = ff_quality_feature(&ff_quality_vif);
+    QualityFeature ssim  = ff_quality_feature(&ff_quality_ssim);
     QualityFeature speed = ff_quality_feature(&ff_quality_speed_chroma);
 
-    speed.parameters[SPEED_PRESCALE] = below(2) ? 1 : 0.3 + below(70) / 100.0;
+    speed.parameters[SPEED_PRESCALE]        = below(2) ? 1 : 0.3 + below(70) / 100.0;
     speed.parameters[SPEED_PRESCALE_METHOD] = SPEED_BILINEAR;
-    vif.parameters[VIF_GAIN_LIMIT] = below(2) ? 100 : 1 + below(40) / 10.0;
-    ssim.parameters[SSIM_SCALE]    = 1 + below(av_clip(side / 11, 1, 10));
+    vif.parameters[VIF_GAIN_LIMIT]          = below(2) ? 100 : 1 + below(40) / 10.0;
+    ssim.parameters[SSIM_SCALE]             = 1 + below(av_clip(side / 11, 1, 10));
     add(set, ff_quality_feature(&ff_quality_psnr));
     add(set, ff_quality_feature(&ff_quality_frame_difference));
     add(set, speed);

@@ -98,11 +98,45 @@ static enum AVPixelFormat plain_format(enum AVPixelFormat format)
     return format;
 }
 
+static const char *const gains[] = { "1", "1.1", "2.5", "99.9" };
+
+/** Chooses among the features of VMAF's models, and returns the least side that they allow. */
+static int choose_features(Case *c, AVLFG *random)
+{
+    char list[512] = "";
+    int min_side   = 1;
+
+    /* SpEED measures nothing in a smaller picture, so it is drawn seldom. */
+    if (one_in(random, 8)) {
+        const int prescale = one_in(random, 2) ? 100 : between(random, 90, 99);
+
+        av_strlcatf(list, sizeof(list),
+                    "|name=speed_chroma:speed_prescale=%de-2:speed_prescale_method=bilinear",
+                    prescale);
+        min_side = 360;
+    }
+    if (one_in(random, 3)) {
+        const char *gain = gains[between(random, 0, 3)];
+
+        /* The first instance is on the frames, and shares its passes with the second. */
+        av_strlcatf(list, sizeof(list), "|name=adm:adm_enhn_gain_limit=%s:adm_csf_mode=%d|name=adm",
+                    gain, 2 * between(random, 0, 1));
+        min_side = FFMAX(min_side, 33);
+    }
+    if (one_in(random, 3)) {
+        av_strlcatf(list, sizeof(list), "|name=motion:motion_five_frame_window=%s",
+                    one_in(random, 2) ? "true" : "false");
+        min_side = FFMAX(min_side, 3);
+    }
+    if (*list)
+        av_dict_set(&c->options, "feature", list + 1, 0);
+    return min_side;
+}
+
 /** Chooses the options, and returns the least side that they allow. */
 static int choose_options(Case *c, AVLFG *random)
 {
     static const char *const scalers[] = { "bicubic", "lanczos", "bilinear" };
-    static const char *const gains[]   = { "1", "1.1", "2.5", "99.9" };
     const AVPixFmtDescriptor *desc     = av_pix_fmt_desc_get(c->storage[1].format);
     const int subsampling              = FFMAX(desc->log2_chroma_w, desc->log2_chroma_h);
     const int ssim_scale               = one_in(random, 2) ? between(random, 1, 10) : 0;
@@ -135,17 +169,7 @@ static int choose_options(Case *c, AVLFG *random)
         av_dict_set(&c->options, "vif_gain_limit", gains[between(random, 0, 3)], 0);
     if (one_in(random, 8))
         av_dict_set(&c->options, "n_subsample", "2", 0);
-    if (one_in(random, 3)) {
-        char features[128];
-
-        /* The first instance is on the frames, and shares its passes with the second. */
-        snprintf(features, sizeof(features),
-                 "name=adm:adm_enhn_gain_limit=%s:adm_csf_mode=%d|name=adm",
-                 gains[between(random, 0, 3)], 2 * between(random, 0, 1));
-        av_dict_set(&c->options, "feature", features, 0);
-        min_side = FFMAX(min_side, 33);
-    }
-    return min_side;
+    return FFMAX(min_side, choose_features(c, random));
 }
 
 static int choose_side(AVLFG *random, int min, int max)

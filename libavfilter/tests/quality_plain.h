@@ -362,31 +362,39 @@ static float plain_speed_sample(Image image, int x, int y, double prescale, int 
 {
     const float ratio_x = (float)image.width / (float)floor(prescale * image.width + 0.5);
     const float ratio_y = (float)image.height / (float)floor(prescale * image.height + 0.5);
-    const float at_x = (float)((x + 0.5) * ratio_x - 0.5), at_y = (float)((y + 0.5) * ratio_y - 0.5);
+    const float at_x    = (float)((x + 0.5) * ratio_x - 0.5),
+                at_y    = (float)((y + 0.5) * ratio_y - 0.5);
 
-#define VALUE(round_x, round_y) (float)(ldexp(AT(image, (int)round_x(at_x), (int)round_y(at_y)), 8 - depth) - 128)
-    return speed_interpolate(at_x, at_y, VALUE(floorf, floorf), VALUE(ceilf, floorf), VALUE(floorf, ceilf), VALUE(ceilf, ceilf));
+#define VALUE(round_x, round_y)                                                                    \
+    (float)(ldexp(AT(image, (int)round_x(at_x), (int)round_y(at_y)), 8 - depth) - 128)
+    return speed_interpolate(at_x, at_y, VALUE(floorf, floorf), VALUE(ceilf, floorf),
+                             VALUE(floorf, ceilf), VALUE(ceilf, ceilf));
 #undef VALUE
 }
 
 /** Takes the distorted picture first, and the size that is scored. */
-static void plain_speed(int64_t *results, Image images[2], Image area, int channel, double prescale, int depth)
+static void plain_speed(int64_t *results, Image images[2], Image area, int channel, double prescale,
+                        int depth)
 {
-    const Image means = { (int)(prescale * area.width + 0.5) / 16, (int)(prescale * area.height + 0.5) / 16, NULL };
-    uint8_t *out = (uint8_t *)(results + (ptrdiff_t)channel * means.width * means.height);
+    const Image means = { (int)(prescale * area.width + 0.5) / 16,
+                          (int)(prescale * area.height + 0.5) / 16, NULL };
+    uint8_t *out      = (uint8_t *)(results + (ptrdiff_t)channel * means.width * means.height);
 
     for (int input = 0; input < 2; input++) {
         const Image image = new_image(area.width, area.height);
 
         EACH(image) AT(image, x, y) = AT(images[input], x, y);
-        EACH(means) {
+        EACH(means)
+        {
             float mean = 0;
 
             for (int i = 0; i < SPEED_TAPS; i++) {
                 float column = 0;
 
                 for (int k = 0; k < SPEED_TAPS; k++)
-                    column += speed_taps[k] * plain_speed_sample(image, abs(16 * x + i - 4), abs(16 * y + k - 4), prescale, depth);
+                    column +=
+                        speed_taps[k] * plain_speed_sample(image, abs(16 * x + i - 4),
+                                                           abs(16 * y + k - 4), prescale, depth);
                 mean += speed_taps[i] * column;
             }
             memcpy(out, &mean, sizeof(mean));
@@ -408,7 +416,8 @@ static void plain_plane(int64_t *sums, const QualitySetup *setup, const QualityF
     if (!plane && type == &ff_quality_frame_difference)
         sums[0] = plain_frame_difference(b, a, setup->depth);
     if (plane && type == &ff_quality_speed_chroma)
-        plain_speed(sums, (Image[]){ b, a }, area, plane - 1, feature->parameters[SPEED_PRESCALE], setup->depth);
+        plain_speed(sums, (Image[]){ b, a }, area, plane - 1, feature->parameters[SPEED_PRESCALE],
+                    setup->depth);
     if (!plane && type == &ff_quality_vif)
         plain_vif(sums, a, b, setup, feature);
     if (!plane && type == &ff_quality_ms_ssim)

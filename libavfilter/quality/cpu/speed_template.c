@@ -36,19 +36,22 @@ typedef struct SpeedScratch {
     float columns[SPEED_TILE_WIDTH * SPEED_STEP];
 } SpeedScratch;
 
-static void speed_filter_down(SpeedScratch *s, const CpuPlane *plane, CpuTile tile, int y, float scale)
+static void speed_filter_down(SpeedScratch *s, const CpuPlane *plane, CpuTile tile, int y,
+                              float scale)
 {
     const int count = tile.width * SPEED_STEP;
 
     for (int k = 0; k < SPEED_TAPS; k++) {
-        read_mirrored(s->rows[0], plane, tile.x * SPEED_STEP - SPEED_RADIUS, speed_position(y, k), count, MIRROR_SKIP_EDGE);
+        read_mirrored(s->rows[0], plane, tile.x * SPEED_STEP - SPEED_RADIUS, speed_position(y, k),
+                      count, MIRROR_SKIP_EDGE);
         VECTORIZE
         for (int i = 0; i < count; i++)
             s->columns[i] = speed_add_tap(s->columns[i], k, speed_value(s->rows[0][i], scale));
     }
 }
 
-static void speed_resize_down(SpeedScratch *s, const CpuPlane *plane, CpuTile tile, const float *xs, const float *ys, float scale)
+static void speed_resize_down(SpeedScratch *s, const CpuPlane *plane, CpuTile tile, const float *xs,
+                              const float *ys, float scale)
 {
     const int first = (int)xs[tile.x ? 0 : SPEED_RADIUS];
     const int count = (int)xs[tile.width * SPEED_TAPS - 1] + 2 - first;
@@ -60,7 +63,11 @@ static void speed_resize_down(SpeedScratch *s, const CpuPlane *plane, CpuTile ti
             const uint16_t *upper = &s->rows[0][(int)xs[i]], *lower = &s->rows[1][(int)xs[i]];
             float *column = &s->columns[i / SPEED_TAPS * SPEED_STEP + i % SPEED_TAPS];
 
-            *column = speed_add_tap(*column, k, speed_interpolate(xs[i], ys[k], speed_value(upper[0], scale), speed_value(upper[1], scale), speed_value(lower[0], scale), speed_value(lower[1], scale)));
+            *column = speed_add_tap(*column, k,
+                                    speed_interpolate(xs[i], ys[k], speed_value(upper[0], scale),
+                                                      speed_value(upper[1], scale),
+                                                      speed_value(lower[0], scale),
+                                                      speed_value(lower[1], scale)));
         }
     }
 }
@@ -68,15 +75,17 @@ static void speed_resize_down(SpeedScratch *s, const CpuPlane *plane, CpuTile ti
 static void speed_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t *sums)
 {
     const SpeedArgs *args = pass->args;
-    const float *table = pass->table;
-    SpeedScratch *s = scratch;
+    const float *table    = pass->table;
+    SpeedScratch *s       = scratch;
 
     for (int input = 0; input < QUALITY_NB_INPUTS; input++) {
         for (int y = tile.y; y < tile.y + tile.height; y++) {
-            float *means = (float *)pass->targets[0] + args->first_word + (input * pass->height + y) * pass->width + tile.x;
+            float *means = (float *)pass->targets[0] + args->first_word +
+                           (input * pass->height + y) * pass->width + tile.x;
 
             if (args->resized)
-                speed_resize_down(s, &pass->in[input], tile, table + tile.x * SPEED_TAPS, table + (pass->width + y) * SPEED_TAPS, args->sample_scale);
+                speed_resize_down(s, &pass->in[input], tile, table + tile.x * SPEED_TAPS,
+                                  table + (pass->width + y) * SPEED_TAPS, args->sample_scale);
             else
                 speed_filter_down(s, &pass->in[input], tile, y, args->sample_scale);
             for (int i = 0; i < tile.width; i++)
@@ -88,8 +97,8 @@ static void speed_tile(const CpuPass *pass, CpuTile tile, void *scratch, int64_t
 
 static av_cold void speed_bind(CpuPass *pass)
 {
-    pass->run = speed_tile;
+    pass->run          = speed_tile;
     pass->scratch_size = sizeof(SpeedScratch);
-    pass->tile_width = SPEED_TILE_WIDTH;
-    pass->tile_height = SPEED_TILE_HEIGHT;
+    pass->tile_width   = SPEED_TILE_WIDTH;
+    pass->tile_height  = SPEED_TILE_HEIGHT;
 }

@@ -118,7 +118,8 @@ typedef struct QualityFeatureType {
                   const int64_t *results, QualityScore *scores);
 
     /** In place of score(), if that would keep a GPU waiting. It runs on any thread, and may fail. */
-    int (*slow_score)(const struct QualitySetup *setup, const QualityFeature *feature, const int64_t *results, QualityScore *scores);
+    int (*slow_score)(const struct QualitySetup *setup, const QualityFeature *feature,
+                      const int64_t *results, QualityScore *scores);
 } QualityFeatureType;
 
 struct QualityFeature {

@@ -40,7 +40,7 @@
 #define QUALITY_FEATURE_TYPES(X)                                                                   \
     QUALITY_METRICS(X)                                                                             \
     X(adm, "detail loss and additive impairments")                                                 \
-    X(motion, "change of the reference from frame to frame") \
+    X(motion, "change of the reference from frame to frame")                                       \
     X(speed_chroma, "differences in the local entropy of chroma")
 
 /* X(key, name in logs, use of chroma, scale), as in QualityOutput. The first goes in the summary. */
@@ -85,9 +85,9 @@
     X(cambi_source, cambi_source, QUALITY_LUMA_ONLY, QUALITY_LOWER_IS_BETTER)                      \
     X(cambi_full_reference, cambi_full_reference, QUALITY_LUMA_ONLY, QUALITY_LOWER_IS_BETTER)
 
-#define QUALITY_KEYS_speed_chroma(X) \
-    X(speed_chroma_uv, speed_chroma_uv, QUALITY_CHROMA_IF_ANY, QUALITY_LOWER_IS_BETTER) \
-    X(speed_chroma_u, speed_chroma_u, QUALITY_CHROMA_IF_ANY, QUALITY_LOWER_IS_BETTER) \
+#define QUALITY_KEYS_speed_chroma(X)                                                               \
+    X(speed_chroma_uv, speed_chroma_uv, QUALITY_CHROMA_IF_ANY, QUALITY_LOWER_IS_BETTER)            \
+    X(speed_chroma_u, speed_chroma_u, QUALITY_CHROMA_IF_ANY, QUALITY_LOWER_IS_BETTER)              \
     X(speed_chroma_v, speed_chroma_v, QUALITY_CHROMA_IF_ANY, QUALITY_LOWER_IS_BETTER)
 
 #endif /* AVFILTER_QUALITY_METRICS_LIST_H */

@@ -257,7 +257,7 @@ int ff_quality_plan_score(const QualityPlan *plan, const int64_t *results, Quali
     const QualityFeatureSet *set = plan->setup.request.features;
 
     for (int i = 0; i < set->nb_features; i++) {
-        const QualityFeature *feature = set->features[i];
+        const QualityFeature *feature  = set->features[i];
         const QualityFeatureType *type = feature->type;
         const int64_t *own = results ? results + plan->results[i].offset / sizeof(*results) : NULL;
         QualityScore outputs[QUALITY_MAX_OUTPUTS] = { 0 };

@@ -35,7 +35,9 @@
 /** To a model, a score of exactly 0 means that nothing could be measured. */
 #define LEAST_SCORE 1e-9
 
-static const char *const methods[] = { [SPEED_NEAREST] = "nearest", [SPEED_BILINEAR] = "bilinear", NULL };
+static const char *const methods[] = { [SPEED_NEAREST]  = "nearest",
+                                       [SPEED_BILINEAR] = "bilinear",
+                                       NULL };
 
 /** The sizes of a chroma plane after resizing, and as means. All are 0 for gray pictures. */
 typedef struct Sizes {
@@ -66,7 +68,7 @@ static av_cold int speed_check(void *log_ctx, const QualityFeature *feature)
 
 static Sizes sizes_of(const QualitySetup *setup, const QualityFeature *feature)
 {
-    const int width = (int)(feature->parameters[SPEED_PRESCALE] * setup->width[1] + 0.5);
+    const int width  = (int)(feature->parameters[SPEED_PRESCALE] * setup->width[1] + 0.5);
     const int height = (int)(feature->parameters[SPEED_PRESCALE] * setup->height[1] + 0.5);
 
     return (Sizes){ width, height, width / SPEED_STEP, height / SPEED_STEP };
@@ -85,7 +87,7 @@ static av_cold float *fill_positions(float *table, int nb_means, int size, int r
 static av_cold QualityBuffer add_positions(QualityPlan *plan, Sizes sizes)
 {
     const size_t size = (size_t)(sizes.width + sizes.height) * SPEED_TAPS * sizeof(float);
-    float *columns = av_malloc(size), *rows;
+    float *columns    = av_malloc(size), *rows;
     QualityBuffer table;
 
     if (!columns) {
@@ -101,17 +103,17 @@ static av_cold QualityBuffer add_positions(QualityPlan *plan, Sizes sizes)
 
 static av_cold void plan_instance(QualityPlan *plan, const QualityFeature *feature, Sizes sizes)
 {
-    const int depth = ff_quality_feature_depth(&plan->setup, feature);
+    const int depth    = ff_quality_feature_depth(&plan->setup, feature);
     const int nb_means = sizes.width * sizes.height;
-    SpeedArgs args = {
+    SpeedArgs args     = {
         .sample_scale = ldexpf(1, 8 - depth),
-        .resized = feature->parameters[SPEED_PRESCALE] != 1,
+        .resized      = feature->parameters[SPEED_PRESCALE] != 1,
     };
     QualityPass pass = {
-        .kernel = depth > 8 ? QUALITY_KERNEL_speed_u16 : QUALITY_KERNEL_speed_u8,
-        .width = sizes.width,
-        .height = sizes.height,
-        .group_width = SPEED_GROUP_WIDTH,
+        .kernel       = depth > 8 ? QUALITY_KERNEL_speed_u16 : QUALITY_KERNEL_speed_u8,
+        .width        = sizes.width,
+        .height       = sizes.height,
+        .group_width  = SPEED_GROUP_WIDTH,
         .group_height = 1,
         /* A result has room for two floats, as many as there are inputs. */
         .targets = { ff_quality_plan_results(plan, &feature, 1, NB_CHANNELS * nb_means) },
@@ -140,30 +142,35 @@ static av_cold void speed_plan(QualityPlan *plan, const QualityFeature *const *f
     }
     if (!measurable && plan->log_ctx)
         av_log(plan->log_ctx, AV_LOG_WARNING,
-               "The pictures are %s, so chroma is not measured: speed_chroma is 0, and a model estimates it from luma.\n",
+               "The pictures are %s, so chroma is not measured: speed_chroma is 0, and a model "
+               "estimates it from luma.\n",
                plan->setup.nb_planes > 1 ? "too small" : "gray");
 }
 
-static Channel compare_blocks(const QualityFeature *feature, const SpeedBlock *distorted, const SpeedBlock *reference, int count)
+static Channel compare_blocks(const QualityFeature *feature, const SpeedBlock *distorted,
+                              const SpeedBlock *reference, int count)
 {
     const double *parameters = feature->parameters;
-    const double least_entropy = ff_quality_speed_entropy((1 + parameters[SPEED_NOISE_FLOOR]) * parameters[SPEED_NOISE]);
+    const double least_entropy =
+        ff_quality_speed_entropy((1 + parameters[SPEED_NOISE_FLOOR]) * parameters[SPEED_NOISE]);
     const double weight = parameters[SPEED_WEIGHT_MODE] ? 0.75 : 0;
-    Channel channel = { 0 };
+    Channel channel     = { 0 };
 
     for (int i = 0; i < count; i++) {
         const SpeedBlock x = reference[i], y = distorted[i];
 
         if (x.entropy < least_entropy && y.entropy < least_entropy)
             continue;
-        channel.counted = 1;
-        channel.score += fabs(x.entropy * log2(1 + x.scale) - y.entropy * log2(1 + weight * x.scale + (1 - weight) * y.scale));
+        channel.counted  = 1;
+        channel.score   += fabs(x.entropy * log2(1 + x.scale) -
+                                y.entropy * log2(1 + weight * x.scale + (1 - weight) * y.scale));
     }
     channel.score /= count;
     return channel;
 }
 
-static int score_channel(Channel *channel, const QualityFeature *feature, const float *means, Sizes sizes)
+static int score_channel(Channel *channel, const QualityFeature *feature, const float *means,
+                         Sizes sizes)
 {
     const int nb_blocks = sizes.width / SPEED_SIDE * (sizes.height / SPEED_SIDE);
     SpeedBlock *blocks;
@@ -173,32 +180,37 @@ static int score_channel(Channel *channel, const QualityFeature *feature, const 
     if (!(blocks = av_malloc_array(nb_blocks, QUALITY_NB_INPUTS * sizeof(*blocks))))
         return AVERROR(ENOMEM);
     for (int input = 0; input < QUALITY_NB_INPUTS && ret > 0; input++)
-        ret = ff_quality_speed_blocks(blocks + input * nb_blocks, means + input * sizes.width * sizes.height, sizes.width, sizes.height, feature->parameters[SPEED_NOISE]);
+        ret = ff_quality_speed_blocks(blocks + input * nb_blocks,
+                                      means + input * sizes.width * sizes.height, sizes.width,
+                                      sizes.height, feature->parameters[SPEED_NOISE]);
     if (ret > 0)
-        *channel = compare_blocks(feature, blocks + QUALITY_DISTORTED * nb_blocks, blocks + QUALITY_REFERENCE * nb_blocks, nb_blocks);
+        *channel = compare_blocks(feature, blocks + QUALITY_DISTORTED * nb_blocks,
+                                  blocks + QUALITY_REFERENCE * nb_blocks, nb_blocks);
     av_free(blocks);
     return ret;
 }
 
-static int speed_score(const QualitySetup *setup, const QualityFeature *feature, const int64_t *results, QualityScore *scores)
+static int speed_score(const QualitySetup *setup, const QualityFeature *feature,
+                       const int64_t *results, QualityScore *scores)
 {
-    const Sizes sizes = sizes_of(setup, feature);
+    const Sizes sizes      = sizes_of(setup, feature);
     const double max_value = feature->parameters[SPEED_MAX_VALUE];
-    double sum = 0;
+    double sum             = 0;
     int nb_measured = 0, counted = 0;
 
     if (!ff_quality_speed_is_measurable(sizes.width, sizes.height))
         return 0;
     for (int i = 0; i < NB_CHANNELS; i++) {
         Channel channel;
-        const int ret = score_channel(&channel, feature, (const float *)(results + i * sizes.width * sizes.height), sizes);
+        const int ret = score_channel(
+            &channel, feature, (const float *)(results + i * sizes.width * sizes.height), sizes);
 
         if (ret < 0)
             return ret;
-        scores[1 + i].value = fmin(channel.score, max_value);
-        sum += channel.score;
-        nb_measured += !channel.is_void;
-        counted |= channel.counted;
+        scores[1 + i].value  = fmin(channel.score, max_value);
+        sum                 += channel.score;
+        nb_measured         += !channel.is_void;
+        counted             |= channel.counted;
     }
     scores[0].value = counted ? fmin(fmax(sum / nb_measured, LEAST_SCORE), max_value) : 0;
     return 0;

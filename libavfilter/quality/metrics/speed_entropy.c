@@ -49,7 +49,7 @@ typedef struct Tridiagonal {
 int ff_quality_speed_is_measurable(int width, int height)
 {
     const int across = width / SPEED_SIDE * SPEED_SIDE - (SPEED_SIDE - 1);
-    const int down = height / SPEED_SIDE * SPEED_SIDE - (SPEED_SIDE - 1);
+    const int down   = height / SPEED_SIDE * SPEED_SIDE - (SPEED_SIDE - 1);
 
     return across > 0 && across * down > SPEED_VECTOR;
 }
@@ -72,14 +72,15 @@ static void take_detail(Detail *detail, const float *plane, int width, int heigh
     for (int y = 0; y < detail->height; y++) {
         const float *above = plane + quality_mirror_skip_edge(y - 1, height) * width;
         const float *below = plane + quality_mirror_skip_edge(y + 1, height) * width;
-        const float *own = plane + y * width;
+        const float *own   = plane + y * width;
 
         for (int x = 0; x < width; x++)
             row[1 + x] = blur(above[x], own[x], below[x]);
-        row[0] = row[2];
+        row[0]         = row[2];
         row[width + 1] = row[width - 1];
         for (int x = 0; x < detail->width; x++)
-            detail->values[y * detail->width + x] = (float)(own[x] - blur(row[x], row[x + 1], row[x + 2]));
+            detail->values[y * detail->width + x] =
+                (float)(own[x] - blur(row[x], row[x + 1], row[x + 2]));
     }
 }
 
@@ -102,7 +103,8 @@ static double dot(const double *a, const double *b, int count)
  * For each of the first columns x rows places in a patch, the mean over all patches of a * b.
  * Neighbouring places share all but the edges of their sums.
  */
-static void patch_means(double means[SPEED_SIDE][SPEED_SIDE], const Detail *detail, const double *a, const double *b, int b_stride, int columns, int rows)
+static void patch_means(double means[SPEED_SIDE][SPEED_SIDE], const Detail *detail, const double *a,
+                        const double *b, int b_stride, int columns, int rows)
 {
     const int across = detail->width - (SPEED_SIDE - 1), down = detail->height - (SPEED_SIDE - 1);
     const double share = 1 / ((double)across * down);
@@ -128,10 +130,12 @@ static void covariance(Matrix k, const Detail *detail, const double *ones)
     patch_means(means, detail, detail->values, ones, 0, SPEED_SIDE, SPEED_SIDE);
     for (int dy = 0; dy < SPEED_SIDE; dy++) {
         for (int dx = dy ? 1 - SPEED_SIDE : 0; dx < SPEED_SIDE; dx++) {
-            const int left = FFMAX(-dx, 0), columns = SPEED_SIDE - FFABS(dx), rows = SPEED_SIDE - dy;
+            const int left = FFMAX(-dx, 0), columns = SPEED_SIDE - FFABS(dx),
+                      rows      = SPEED_SIDE - dy;
             const double *first = detail->values + left;
 
-            patch_means(products, detail, first, first + dy * detail->width + dx, detail->width, columns, rows);
+            patch_means(products, detail, first, first + dy * detail->width + dx, detail->width,
+                        columns, rows);
             for (int y = 0; y < rows; y++) {
                 for (int x = left; x < left + columns; x++) {
                     const int i = y * SPEED_SIDE + x, j = i + dy * SPEED_SIDE + dx;
@@ -149,8 +153,8 @@ static void reflect(Matrix a, int n, double square)
     double *v = a[n], w[SPEED_VECTOR];
     double half_norm, excess;
 
-    v[n - 1] += copysign(sqrt(square), v[n - 1]);
-    half_norm = dot(v, v, n) / 2;
+    v[n - 1]  += copysign(sqrt(square), v[n - 1]);
+    half_norm  = dot(v, v, n) / 2;
     for (int i = 0; i < n; i++)
         w[i] = dot(a[i], v, n) / half_norm;
     excess = dot(v, w, n) / (2 * half_norm);
@@ -170,7 +174,7 @@ static Tridiagonal tridiagonalize(Matrix k)
     memcpy(a, k, sizeof(a));
     for (int n = SPEED_VECTOR - 1; n >= 0; n--) {
         t.diagonal[n] = a[n][n];
-        t.squares[n] = dot(a[n], a[n], n);
+        t.squares[n]  = dot(a[n], a[n], n);
         if (n > 1 && t.squares[n] > DBL_MIN)
             reflect(a, n, t.squares[n]);
     }
@@ -209,14 +213,15 @@ static void fit_scales(double scales[BATCH], double u[SPEED_VECTOR][BATCH], Matr
             for (int b = 0; b < BATCH; b++)
                 rest[b] -= factor[i][j] * u[j][b];
         for (int b = 0; b < BATCH; b++) {
-            u[i][b] = rest[b] * factor[i][i];
+            u[i][b]    = rest[b] * factor[i][i];
             scales[b] += u[i][b] * u[i][b] * (1.0 / SPEED_VECTOR);
         }
     }
 }
 
 /** The product of scale * eigenvalue + noise is that of the pivots of scale * T + noise * I. */
-static void find_entropies(SpeedBlock *blocks, int count, const double scales[BATCH], const Tridiagonal *t, double noise)
+static void find_entropies(SpeedBlock *blocks, int count, const double scales[BATCH],
+                           const Tridiagonal *t, double noise)
 {
     const double unit_entropy = ff_quality_speed_entropy(1);
     /* In two parts, so that neither can overflow. */
@@ -226,26 +231,31 @@ static void find_entropies(SpeedBlock *blocks, int count, const double scales[BA
         products[0][b] = products[1][b] = pivots[b] = 1;
     for (int i = 0; i < SPEED_VECTOR; i++) {
         for (int b = 0; b < BATCH; b++) {
-            const double pivot = scales[b] * (t->diagonal[i] - scales[b] * t->squares[i] / pivots[b]) + noise;
+            const double pivot =
+                scales[b] * (t->diagonal[i] - scales[b] * t->squares[i] / pivots[b]) + noise;
 
-            pivots[b] = FFMAX(pivot, noise);
+            pivots[b]           = FFMAX(pivot, noise);
             products[i % 2][b] *= pivots[b];
         }
     }
     for (int b = 0; b < count; b++)
-        blocks[b] = (SpeedBlock){ scales[b], unit_entropy + log2(products[0][b]) + log2(products[1][b]) };
+        blocks[b] =
+            (SpeedBlock){ scales[b], unit_entropy + log2(products[0][b]) + log2(products[1][b]) };
 }
 
-static void describe_blocks(SpeedBlock *blocks, const Detail *detail, Matrix factor, const Tridiagonal *t, double noise)
+static void describe_blocks(SpeedBlock *blocks, const Detail *detail, Matrix factor,
+                            const Tridiagonal *t, double noise)
 {
-    const int across = detail->width / SPEED_SIDE, nb_blocks = across * (detail->height / SPEED_SIDE);
+    const int across    = detail->width / SPEED_SIDE,
+              nb_blocks = across * (detail->height / SPEED_SIDE);
 
     for (int first = 0; first < nb_blocks; first += BATCH) {
         double u[SPEED_VECTOR][BATCH], scales[BATCH];
 
         for (int b = 0; b < BATCH; b++) {
             const int block = FFMIN(first + b, nb_blocks - 1);
-            const double *corner = detail->values + (block / across * detail->width + block % across) * SPEED_SIDE;
+            const double *corner =
+                detail->values + (block / across * detail->width + block % across) * SPEED_SIDE;
 
             for (int y = 0; y < SPEED_SIDE; y++)
                 for (int x = 0; x < SPEED_SIDE; x++)
@@ -256,12 +266,13 @@ static void describe_blocks(SpeedBlock *blocks, const Detail *detail, Matrix fac
     }
 }
 
-int ff_quality_speed_blocks(SpeedBlock *blocks, const float *plane, int width, int height, double noise)
+int ff_quality_speed_blocks(SpeedBlock *blocks, const float *plane, int width, int height,
+                            double noise)
 {
     Detail detail = { .width = width - width % SPEED_SIDE, .height = height - height % SPEED_SIDE };
-    double *ones = av_malloc_array(detail.width, (1 + detail.height) * sizeof(double));
-    float *row = av_malloc_array(width + 2, sizeof(*row));
-    int ret = AVERROR(ENOMEM);
+    double *ones  = av_malloc_array(detail.width, (1 + detail.height) * sizeof(double));
+    float *row    = av_malloc_array(width + 2, sizeof(*row));
+    int ret       = AVERROR(ENOMEM);
 
     if (ones && row) {
         Tridiagonal t;
@@ -272,7 +283,7 @@ int ff_quality_speed_blocks(SpeedBlock *blocks, const float *plane, int width, i
         detail.values = ones + detail.width;
         take_detail(&detail, plane, width, height, row);
         covariance(k, &detail, ones);
-        t = tridiagonalize(k);
+        t   = tridiagonalize(k);
         ret = !is_singular(&t);
         if (ret) {
             factorize(k);

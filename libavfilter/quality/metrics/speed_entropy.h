@@ -45,6 +45,7 @@ double ff_quality_speed_entropy(double variance);
  * @param noise the variance of the eye's own noise
  * @return 1, or 0 if the covariance is singular, or an error
  */
-int ff_quality_speed_blocks(SpeedBlock *blocks, const float *plane, int width, int height, double noise);
+int ff_quality_speed_blocks(SpeedBlock *blocks, const float *plane, int width, int height,
+                            double noise);
 
 #endif /* AVFILTER_QUALITY_METRICS_SPEED_ENTROPY_H */

@@ -67,12 +67,14 @@ Q_FUNCTION float speed_value(uint32_t stored, float scale)
 }
 
 /** Interpolates at (x, y) between the values to its upper left, upper right and so on. */
-Q_FUNCTION float speed_interpolate(float x, float y, float upper_left, float upper_right, float lower_left, float lower_right)
+Q_FUNCTION float speed_interpolate(float x, float y, float upper_left, float upper_right,
+                                   float lower_left, float lower_right)
 {
-    const Q_EXACT float f = x - Q_CAST(float, Q_CAST(int, x));
-    const Q_EXACT float g = y - Q_CAST(float, Q_CAST(int, y));
-    const Q_EXACT float value = (1.0f - g) * (1.0f - f) * upper_left + (1.0f - g) * f * upper_right +
-                                g * (1.0f - f) * lower_left + g * f * lower_right;
+    const Q_EXACT float f     = x - Q_CAST(float, Q_CAST(int, x));
+    const Q_EXACT float g     = y - Q_CAST(float, Q_CAST(int, y));
+    const Q_EXACT float value = (1.0f - g) * (1.0f - f) * upper_left +
+                                (1.0f - g) * f * upper_right + g * (1.0f - f) * lower_left +
+                                g * f * lower_right;
 
     return value;
 }
