@@ -43,6 +43,7 @@ _REMEDIES = {
     "scaler=bicubic": "use --scaler bicubic for scaler=bicubic",
     "only one field": "make a lossless copy of that input with the filter, and give the copy",
     "metrics=": "use --metrics",
+    "offset=": "put --filter-option before that option",
     "sync=index": "use --filter-option sync=index",
 }
 

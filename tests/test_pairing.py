@@ -107,7 +107,11 @@ def test_unusable_timestamps(backend, side, pts):
 
 
 def test_same_frames_at_other_times(backend):
-    run = score(backend, *pair(), dist_filters="setpts='PTS+gte(N,5)*3/25/TB+1'")
+    dist, ref = pair()
+    jump = {"dist_filters": "setpts='PTS+gte(N,5)*3/25/TB'"}
+    score(backend, dist, ref, **jump).assert_pairs(dist, in_step(range(20)))
+    score(backend, dist, ref, "sync=index", **jump).assert_pairs(dist, in_step(range(20)))
+    run = score(backend, dist, ref, "sync=pts", **jump)
     assert "Unpaired: 3 distorted and 3 reference" in run.warnings[0]
     assert "sync=index" in run.warnings[1]
 
@@ -118,7 +122,7 @@ def test_dropped_leading_frames(backend):
     whole = score(backend, dist, ref).scores
     assert score(backend, dist, ref, "offset=3:strict=1", **late).scores == whole[3:]
     assert score(backend, dist, ref, "sync=pts", **late).scores == whole[3:]
-    assert "offset or sync=pts" in score(backend, dist, ref, **late).warnings[0]
+    assert score(backend, dist, ref, **late).scores == whole[3:]
 
 
 @pytest.mark.parametrize("options", ["offset=-3:strict=1", "sync=pts", "sync=index:offset=-3"])
@@ -172,9 +176,10 @@ def test_rendition_outlasts_its_reference(backend, conversion):
     assert "reference 30." in run.warnings[0]
 
 
-def test_content_is_ignored_at_equal_rates(backend):
+@pytest.mark.parametrize("sync", ["pts", "index"])
+def test_content_is_ignored_on_request(backend, sync):
     dist = encode(reference(), "-vf", "trim=start_frame=2,setpts=PTS-STARTPTS")
-    score(backend, dist, reference()).assert_pairs(dist, in_step(range(18)))
+    score(backend, dist, reference(), f"sync={sync}").assert_pairs(dist, in_step(range(18)))
 
 
 @pytest.mark.parametrize(
@@ -256,7 +261,7 @@ def test_shortest_ends_an_endless_reference(backend):
     dist, ref = pair()
     run = score(backend, dist, ["-stream_loop", -1, "-i", ref], "shortest=1")
     run.assert_pairs(dist, in_step(range(20)))
-    assert "the reference at least 21" in run.warnings[0]
+    assert "the reference at least 37" in run.warnings[0]
 
 
 def test_an_endless_reference_is_not_counted_for_ever():
@@ -323,7 +328,7 @@ def test_an_input_far_ahead_is_not_hoarded(graph):
     "graphs",
     [
         ["{late};[d][1:0]quality=psnr;[1:1]nullsink"],
-        ["{late};[d][1:1]quality=psnr:shortest=1", "[2][1:0]psnr"],
+        ["{late};[d][1:1]quality=psnr:shortest=1:sync=index", "[2][1:0]psnr"],
     ],
     ids=["one graph", "two graphs"],
 )

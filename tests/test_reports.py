@@ -43,7 +43,8 @@ def test_keys_and_summary():
 
 
 def test_json(backend):
-    log = score(backend, *pair(), "offset=2", ref_filters="setpts=PTS+25").log
+    late = clips.encode(clips.reference(22), "-vf", "trim=start_frame=2,setpts=PTS-STARTPTS")
+    log = score(backend, late, clips.reference(), "offset=2", ref_filters="setpts=PTS+25").log
     frames, pooled = log.pop("frames"), log.pop("pooled_metrics")
     assert frames[3] == {
         "frameNum": 3,
@@ -76,6 +77,7 @@ def test_json(backend):
             "moved": 0,
             "in_order": 0,
         },
+        "shifts": [],
     }
     for key in ("psnr_y", "psnr_cb", "psnr_cr"):
         values = [frame["metrics"][key] for frame in frames]

@@ -170,7 +170,7 @@ def test_change_past_the_end_does_no_harm(frames, options, args):
     """The distorted input comes slowly, so that the reference is decoded beyond the change."""
     whole, first, _ = changing(CHANGES["size"])
     slow = ["-readrate", 2, "-readrate_initial_burst", 0.001, "-i", reference(frames)]
-    done = score(harness.CPU, slow, whole, options, args=args, ref_filters="lut")
+    done = score(harness.CPU, slow, whole, f"sync=index:{options}", args=args, ref_filters="lut")
     assert done.log["complete"]
     assert done.scores == score(harness.CPU, reference(8), first).scores
 

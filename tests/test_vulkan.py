@@ -230,6 +230,10 @@ def test_self_test_refuses_wrong_results(backend, metric, dispatch):
     assert re.search(rf"\] \S.* \(driver \S.*\) failed the self-test: it gives {metric}", messages)
 
 
+def test_self_test_refuses_wrong_thumbnails(backend):
+    assert "it gives thumbnail" in refusal(with_fault(backend, "skip-thumbnails"), SMALLER)
+
+
 # Midway is past a full ring, so that a pair has been collected and the log is open.
 @pytest.mark.parametrize(
     "pair", [1, IN_FLIGHT + 3, FRAMES + 1], ids=["self-test", "midway", "last"]

@@ -46,6 +46,7 @@ QUALITY_CPU_OBJS-$(HAVE_AVX512ICL) += quality/cpu/avx512.o
 
 # Its loops are written for the vectoriser, which configure turns off in some versions of GCC.
 libavfilter/quality/cpu/%.o:      CFLAGS += -ftree-vectorize -fno-trapping-math
+libavfilter/quality/align/%.o:    CFLAGS += -ftree-vectorize -fno-trapping-math
 libavfilter/quality/model/svr.o:  CFLAGS += -ftree-vectorize -fno-trapping-math
 # Unless it realigns the stack, clang spills vectors across cache lines.
 libavfilter/quality/cpu/avx2.o:   CFLAGS += -mstackrealign -mavx2

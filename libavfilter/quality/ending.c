@@ -94,8 +94,11 @@ void ff_quality_run_stop(AVFilterContext *ctx)
 {
     QualityContext *s = ctx->priv;
 
+    /* A run that is cut short has pairs that are still to be checked. */
+    if (!s->run.stopped && !s->run.error)
+        s->run.error = ff_quality_pairing_check_offset(&s->inputs.pairing, 1);
     ff_quality_pipeline_uninit(&s->pipeline);
-    ff_quality_feed_uninit(&s->feed);
+    ff_quality_inputs_uninit(&s->inputs);
     s->run.stopped = 1;
 }
 
@@ -126,7 +129,7 @@ static int end_report(AVFilterContext *ctx, enum QualityEnding ending)
 
     if (ending == QUALITY_END_FAILED)
         return ret;
-    ff_quality_summary_print(&s->report, &s->feed.pairing, complete);
+    ff_quality_summary_print(&s->report, &s->inputs.pairing, complete);
     if (s->after_summary)
         s->after_summary(ctx);
     return ret < 0 ? ret : ff_quality_summary_judge(&s->report, ending);
@@ -158,7 +161,7 @@ int ff_quality_run_finish(AVFilterContext *ctx, int interrupted)
     } else if (interrupted) {
         ending = QUALITY_END_INTERRUPTED;
     } else if (!was_cut(run)) {
-        s->report.counts = s->feed.pairing.counts;
+        s->report.counts = s->inputs.pairing.counts;
         ending           = filled_duration(run) ? QUALITY_END_LIMIT : QUALITY_END_OF_INPUT;
     }
     ret = end_report(ctx, ending);

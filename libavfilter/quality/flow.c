@@ -49,17 +49,17 @@ static int fill_pipeline(AVFilterContext *ctx)
     QualityContext *s = ctx->priv;
 
     while (!ff_quality_pipeline_is_full(&s->pipeline)) {
-        int ret = ff_quality_feed_next(&s->feed);
+        int ret = ff_quality_inputs_next(&s->inputs);
 
         /* After the last distorted frame, the rest of the reference is only counted. */
         if (ret == AVERROR_EOF ||
-            (ret == AVERROR(EAGAIN) && ff_quality_pairing_is_counting(&s->feed.pairing))) {
+            (ret == AVERROR(EAGAIN) && ff_quality_pairing_is_counting(&s->inputs.pairing))) {
             ff_quality_pipeline_flush(&s->pipeline);
             break;
         }
         if (ret < 0)
             return ret == AVERROR(EAGAIN) ? 0 : ret;
-        if ((ret = ff_quality_pipeline_submit(&s->pipeline, &s->feed.job)) < 0)
+        if ((ret = ff_quality_pipeline_submit(&s->pipeline, &s->inputs.job)) < 0)
             return ret;
     }
     return 1;
@@ -149,9 +149,9 @@ static void request_frame(AVFilterContext *ctx)
     const QualityContext *s = ctx->priv;
     AVFilterLink *lagging   = NULL;
 
-    if (ff_quality_pairing_is_counting(&s->feed.pairing))
+    if (ff_quality_pairing_is_counting(&s->inputs.pairing))
         lagging = find_lagging_input(ctx);
-    ff_inlink_request_frame(lagging ? lagging : ctx->inputs[s->feed.wanted]);
+    ff_inlink_request_frame(lagging ? lagging : ctx->inputs[s->inputs.wanted]);
 }
 
 /** Closes the inputs and the output. Unless the caller has deferred the report, it is due now. */
@@ -163,6 +163,8 @@ static int close_links(AVFilterContext *ctx)
     int ret;
 
     ff_quality_run_stop(ctx);
+    if (s->run.error)
+        return s->run.error;
     for (int i = 0; i < QUALITY_NB_INPUTS; i++)
         ff_inlink_set_status(ctx->inputs[i], AVERROR_EOF);
 
@@ -174,7 +176,7 @@ static int close_links(AVFilterContext *ctx)
             return ret;
     }
     if (!closed)
-        ff_outlink_set_status(outlink, AVERROR_EOF, s->feed.end_pts);
+        ff_outlink_set_status(outlink, AVERROR_EOF, s->inputs.end_pts);
     return 0;
 }
 
@@ -200,7 +202,7 @@ static int step(AVFilterContext *ctx)
     if ((ret = output_frame(ctx, ret)) != AVERROR(EAGAIN))
         return ret;
 
-    if (s->feed.ended) {
+    if (s->inputs.ended) {
         s->run.inputs_ended = 1;
         return close_links(ctx);
     }

@@ -194,7 +194,7 @@ static av_cold int config_output(AVFilterLink *outlink)
     ff_quality_options_explain(ctx);
     if ((ret = ff_quality_options_fit_inputs(ctx)) < 0 ||
         (ret = ff_quality_pipeline_init(&s->pipeline, ctx, s->backend, &request)) < 0 ||
-        (ret = ff_quality_feed_init(&s->feed, ctx, s->backend, &s->options)) < 0)
+        (ret = ff_quality_inputs_init(&s->inputs, ctx, s->backend, &s->options)) < 0)
         return ret;
     report = ff_quality_options_for_report(ctx);
     return ff_quality_report_init(&s->report, &report);

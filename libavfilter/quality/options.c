@@ -76,11 +76,11 @@ enum {
 
 #define PAIRING_OPTIONS \
     { "sync", "how frames are paired", OFFSET(sync), AV_OPT_TYPE_INT, { .i64 = QUALITY_SYNC_START }, 0, QUALITY_SYNC_INDEX, FLAGS, .unit = "sync" }, \
-        VALUE("start", "nearest time since each input's start, refined by content where the rates differ", QUALITY_SYNC_START, "sync"), \
+        VALUE("start", "nearest time since each input's start, checked against the pictures", QUALITY_SYNC_START, "sync"), \
         VALUE("pts",   "nearest absolute timestamp", QUALITY_SYNC_PTS,   "sync"), \
         VALUE("index", "nth frame with nth frame",   QUALITY_SYNC_INDEX, "sync"), \
     TEXT("offset", "reference frames to skip first (negative: distorted frames)", offset), \
-    { "strict", "fail if either input lacks frames that the other has", OFFSET(strict), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
+    { "strict", "fail if frames are missing or shifted", OFFSET(strict), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
 
 #define PICTURE_OPTIONS \
     { "scaler", "brings the distorted input to the reference's size", OFFSET(scaler), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, QUALITY_SCALER_BILINEAR, FLAGS, .unit = "scaler" }, \

@@ -30,7 +30,7 @@
 #include "libavfilter/filters.h"
 
 #include "backend.h"
-#include "align/feed.h"
+#include "align/inputs.h"
 #include "ending.h"
 #include "model/set.h"
 #include "options.h"
@@ -45,7 +45,7 @@ typedef struct QualityContext {
     QualityModelSet models;
     void (*after_summary)(AVFilterContext *ctx); ///< may be NULL
 
-    QualityFeed feed;
+    QualityInputs inputs;
     QualityPipeline pipeline;
     QualityReport report;
     QualityRun run;

@@ -39,7 +39,9 @@ void ff_quality_job_move(QualityJob *to, QualityJob *from)
 void ff_quality_ring_init(QualityRing *ring, AVFilterContext *ctx, const QualityBackend *backend,
                           const QualityRequest *request)
 {
-    *ring = (QualityRing){ .ctx = ctx, .backend = backend, .request = *request };
+    *ring = (QualityRing){
+        .ctx = ctx, .backend = backend, .request = *request, .nb_slots = backend->nb_slots
+    };
 }
 
 static void close_scorer(QualityRing *ring)
@@ -102,7 +104,7 @@ static int prepare(QualityRing *ring, const QualityJob *job,
 
 int ff_quality_ring_submit(QualityRing *ring, QualityJob *job)
 {
-    const int slot   = (ring->oldest + ring->count) % ring->backend->nb_slots;
+    const int slot   = (ring->oldest + ring->count) % ring->nb_slots;
     const int scored = !!job->frames[QUALITY_REFERENCE];
     QualityPicture pictures[QUALITY_NB_INPUTS];
     int renewed = 0, ret = 0;
@@ -133,7 +135,7 @@ int ff_quality_ring_collect(QualityRing *ring, int wait, QualityJob *job, const 
         return ret;
 
     ff_quality_job_move(job, oldest);
-    ring->oldest = (ring->oldest + 1) % ring->backend->nb_slots;
+    ring->oldest = (ring->oldest + 1) % ring->nb_slots;
     ring->count--;
     return 0;
 }

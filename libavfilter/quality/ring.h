@@ -42,6 +42,7 @@ typedef struct QualityRing {
     AVFilterContext *ctx;
     const QualityBackend *backend;
     QualityRequest request;
+    int nb_slots; ///< the back end's; may be lowered before the first job
 
     /* Made for the first pair, and again when the pictures change shape or device. */
     QualityPlan plan;
@@ -63,7 +64,7 @@ void ff_quality_ring_init(QualityRing *ring, AVFilterContext *ctx, const Quality
 
 static inline int ff_quality_ring_is_full(const QualityRing *ring)
 {
-    return ring->count == ring->backend->nb_slots;
+    return ring->count == ring->nb_slots;
 }
 
 /**

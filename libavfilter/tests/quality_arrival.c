@@ -29,14 +29,15 @@
 #include "libavutil/lfg.h"
 
 #include "libavfilter/buffersrc.h"
+#include "libavfilter/quality/align/pairing.h"
 
 #include "quality_rig.h"
 
 #define CASES      300
 #define MAX_FRAMES 100
 #define SIDE       16
-/** The reference frames of a search by content, and that of a probe. */
-#define MOST_HELD 10
+/** Those that the pairing holds, and those on their way there. */
+#define MOST_HELD (QUALITY_MAX_HELD + 2)
 
 enum Order {
     ON_REQUEST,

@@ -30,6 +30,8 @@
 #include "quality_scene.h"
 
 #define NB_PAIRS 2
+/** One more for the two thumbnails of each input. */
+#define NB_JOBS (NB_PAIRS + RIG_INPUTS)
 
 static uintptr_t last_locked;
 static int nb_held, nb_ascending, nb_descending;
@@ -75,11 +77,11 @@ int main(void)
     AVFrame *picture = scene_paint(1, 0, &storage), *a = NULL, *b = NULL;
     AVBufferRef *pool = NULL;
     RigDevice device  = { 0 };
-    const int failed  = !picture || rig_device_open(&device, "vulkan") < 0 ||
-                        rig_upload(&device, &pool, picture, &a) < 0 ||
-                        rig_upload(&device, &pool, picture, &b) < 0 ||
-                        score(&device, pool, a, b) < 0 || nb_ascending != NB_PAIRS ||
-                        nb_descending || nb_held;
+    const int failed = !picture || rig_device_open(&device, "vulkan") < 0 ||
+                       rig_upload(&device, &pool, picture, &a) < 0 ||
+                       rig_upload(&device, &pool, picture, &b) < 0 ||
+                       score(&device, pool, a, b) < 0 || nb_ascending != NB_JOBS || nb_descending ||
+                       nb_held;
 
     if (failed)
         printf("%d pairs locked in order, %d out of order, %d frames left locked\n", nb_ascending,

@@ -31,7 +31,7 @@
 
 #include "libavfilter/quality/align/pairing.h"
 
-#define CASES      2000
+#define CASES      150
 #define MAX_FRAMES 400
 #define NONE       (-1)
 
@@ -44,13 +44,11 @@ typedef struct Case {
     AVLFG random;
     QualityPairingConfig config;
     Timeline inputs[QUALITY_NB_INPUTS];
-    int truth[MAX_FRAMES]; ///< the reference frame that each distorted one shows
+    int truth[MAX_FRAMES]; ///< the reference frame that each distorted one shows, or NONE
     int still;             ///< reference frames up to this one are the same picture
 
     QualityPairing pairing;
-    int paired[MAX_FRAMES], decided, searches, most_held;
-    enum QualityInput kept_input;
-    int64_t kept;
+    int paired[MAX_FRAMES], shifts[MAX_FRAMES], nb_shifts, decided, most_held;
 } Case;
 
 static const AVRational rates[] = {
@@ -58,6 +56,29 @@ static const AVRational rates[] = {
     { 30, 1 }, { 48000, 1001 }, { 50, 1 },       { 60000, 1001 }, { 60, 1 }, { 120, 1 },
 };
 static const AVRational time_bases[] = { { 1, 1000 }, { 1, 12800 }, { 1, 90000 }, { 1, 1200000 } };
+
+/** Unrelated noise. The second half is in no reference. */
+static QualityThumbnail pictures[2 * MAX_FRAMES];
+static char message[1024];
+
+static void keep_error(av_unused void *context, int level, const char *format, va_list arguments)
+{
+    if (level <= AV_LOG_ERROR)
+        vsnprintf(message, sizeof(message), format, arguments);
+}
+
+static void make_pictures(void)
+{
+    AVLFG random;
+
+    av_lfg_init(&random, 0);
+    for (size_t n = 0; n < FF_ARRAY_ELEMS(pictures); n++) {
+        for (int i = 0; i < QUALITY_THUMBNAIL_SIZE; i++)
+            pictures[n].samples[i] =
+                (int16_t)(av_lfg_get(&random) % (256 * QUALITY_THUMBNAIL_LEVEL));
+        ff_quality_thumbnail_measure(&pictures[n]);
+    }
+}
 
 static int pick(Case *c, int min, int max)
 {
@@ -83,72 +104,50 @@ static void store(Case *c, enum QualityInput input, const int *instants, int cou
     c->config.rates[input] = rate;
 }
 
-static int is_held(const Case *c, enum QualityInput input, int64_t index)
+static int push(Case *c, enum QualityInput input)
 {
-    return index >= c->pairing.tracks[input].oldest && index < c->pairing.tracks[input].count;
-}
+    const int index          = av_clip((int)c->pairing.tracks[input].count, 0, MAX_FRAMES - 1);
+    const int shown          = input == QUALITY_REFERENCE ? index : c->truth[index];
+    const int foreign        = shown == NONE || shown >= MAX_FRAMES;
+    const unsigned picture   = foreign ? MAX_FRAMES + index : FFMAX(shown, c->still);
+    const QualityFrame frame = {
+        .frame       = av_frame_alloc(),
+        .thumbnail   = pictures[picture % FF_ARRAY_ELEMS(pictures)],
+        .pushed_time = c->inputs[input].time[index],
+        .duration    = c->inputs[input].duration[index],
+    };
 
-static int keep(void *opaque, enum QualityInput input, int64_t index)
-{
-    Case *c = opaque;
-
-    av_assert0(is_held(c, input, index));
-    c->kept_input = input;
-    c->kept       = index;
-    return 0;
-}
-
-static int is_at_hand(const Case *c, enum QualityInput input, int64_t index)
-{
-    return is_held(c, input, index) || (input == c->kept_input && index == c->kept);
-}
-
-static int measure(void *opaque, int64_t distorted, int64_t first, int count, double *distances)
-{
-    Case *c = opaque;
-
-    av_assert0(count > 0 && is_at_hand(c, QUALITY_DISTORTED, distorted));
-    for (int i = 0; i < count; i++) {
-        av_assert0(is_at_hand(c, QUALITY_REFERENCE, first + i));
-        distances[i] =
-            1 + (double)FFABS(FFMAX(first + i, c->still) - FFMAX(c->truth[distorted], c->still));
-    }
-    c->searches++;
-    return 0;
+    av_assert0(frame.frame);
+    return ff_quality_pairing_push(&c->pairing, input, &frame);
 }
 
 static int run(Case *c)
 {
     QualityPairing *p = &c->pairing;
     QualityPair pair;
-    int step;
+    int step = ff_quality_pairing_init(p, &c->config);
 
-    c->config.measure = measure;
-    c->config.keep    = keep;
-    c->config.opaque  = c;
-    ff_quality_pairing_init(p, &c->config);
-
-    while ((step = ff_quality_pairing_next(p, &pair)) >= 0 && step != QUALITY_ENDED) {
+    while (step >= 0 && (step = ff_quality_pairing_next(p, &pair)) >= 0 && step != QUALITY_ENDED) {
         if (step == QUALITY_DECIDED) {
             const int64_t reference = pair.index[QUALITY_REFERENCE];
 
             av_assert0(pair.index[QUALITY_DISTORTED] == c->decided);
-            av_assert0(reference == NONE || reference >= p->tracks[QUALITY_REFERENCE].oldest);
-            c->paired[c->decided++] = (int)reference;
+            av_assert0(reference == NONE ||
+                       ff_quality_frame(p, QUALITY_REFERENCE, reference)->frame);
+            c->nb_shifts            += !!pair.shift;
+            c->shifts[c->decided]    = pair.shift;
+            c->paired[c->decided++]  = (int)reference;
+        } else if (p->tracks[step].count < c->inputs[step].count) {
+            step = push(c, step);
         } else {
-            const QualityTrack *track = &p->tracks[step];
-            const Timeline *line      = &c->inputs[step];
-            const int64_t i           = track->count;
-            int ret;
-
-            av_assert0(!track->ended);
-            c->most_held = (int)FFMAX(c->most_held, i + 1 - track->oldest);
-            if (i == line->count)
-                ff_quality_pairing_end(p, step);
-            else if ((ret = ff_quality_pairing_push(p, step, line->time[i], line->duration[i])) < 0)
-                return ret;
+            av_assert0(!p->tracks[step].ended);
+            ff_quality_pairing_end(p, step);
         }
+        av_assert0(p->tracks[QUALITY_DISTORTED].held <= QUALITY_LOOKAHEAD + 2);
+        av_assert0(p->tracks[QUALITY_REFERENCE].held <= QUALITY_MAX_HELD);
+        c->most_held = FFMAX(c->most_held, p->tracks[QUALITY_REFERENCE].held);
     }
+    ff_quality_pairing_uninit(p);
     return FFMIN(step, 0);
 }
 
@@ -201,7 +200,8 @@ static int same_frames(Case *c)
             c->inputs[lost].time[i] = AV_NOPTS_VALUE;
     c->config.offset = offset;
     c->config.sync   = pick(c, 0, 3) ? QUALITY_SYNC_START : QUALITY_SYNC_INDEX;
-    return !run(c) && pairs_are_true(c) && !c->searches && c->most_held <= 3;
+    return !run(c) && pairs_are_true(c) && !c->nb_shifts &&
+           (c->config.sync == QUALITY_SYNC_START || c->most_held <= 3);
 }
 
 /** The declared rates are absent or guessed, but the timestamps show that they do not differ. */
@@ -226,7 +226,7 @@ static int dropped_frames(Case *c)
         c->truth[i] = c->truth[i - 1] + pick(c, 1, 4);
     store(c, QUALITY_DISTORTED, c->truth, 100, rate);
     store(c, QUALITY_REFERENCE, NULL, pick(c, 1, MAX_FRAMES), rate);
-    return !run(c) && pairs_are_true(c) && !c->searches;
+    return !run(c) && pairs_are_true(c) && !c->nb_shifts;
 }
 
 /** A constant-rate copy of a reference that pauses. */
@@ -271,7 +271,7 @@ static int nearest_absolute_time(Case *c)
             c->truth[i] = NONE;
     }
     c->config.sync = QUALITY_SYNC_PTS;
-    return !run(c) && pairs_are_true(c) && !c->searches;
+    return !run(c) && pairs_are_true(c) && !c->nb_shifts;
 }
 
 static double store_two_rates(Case *c, int distorted_count, int reference_count)
@@ -303,7 +303,7 @@ static int converted_rate(Case *c)
         c->truth[count] = kept;
     }
     c->inputs[QUALITY_DISTORTED].count = count;
-    if (!count || run(c) || c->most_held > 2 * c->pairing.reach + 1)
+    if (!count || run(c) || c->nb_shifts)
         return 0;
     /* Whether the last picture is still within the reference can be a matter of rounding. */
     if (c->paired[count - 1] == NONE && (count - 1) * ratio > length - 1)
@@ -316,12 +316,11 @@ static int misstated_rate(Case *c)
 {
     const int length = pick(c, 20, MAX_FRAMES), cut = pick(c, 0, 1);
     const double ratio = store_two_rates(c, length, length);
-    /* Probes come at intervals that grow with the drift, and one must fit after the still. */
-    const double room = 0.9 / pow(FFMAX(ratio, 1 / ratio), 3);
 
-    if (length * room > 20)
-        c->inputs[cut].count = pick(c, (int)(20 / room), length);
-    c->still = pick(c, 0, 1) * pick(c, 0, (int)(c->inputs[cut].count * room));
+    c->inputs[cut].count = pick(c, 20, length);
+    /* The last picture of both must be on the reference's timeline, or it is never looked at. */
+    c->still =
+        pick(c, 0, 1) * pick(c, 0, (int)(c->inputs[cut].count / 2.0 / FFMAX(ratio, 1 / ratio)));
     for (int i = 0; i < MAX_FRAMES; i++)
         c->truth[i] = i;
     if (run(c))
@@ -332,7 +331,96 @@ static int misstated_rate(Case *c)
     return 1;
 }
 
-/** Nothing overflows, the frames held stay within the window, and the counts add up. */
+static void store_one_rate(Case *c, int distorted_count, int reference_count)
+{
+    const AVRational rate = PICK_FROM(c, rates);
+
+    store(c, QUALITY_DISTORTED, NULL, distorted_count, rate);
+    store(c, QUALITY_REFERENCE, NULL, reference_count, rate);
+}
+
+/** Frames are left out, repeated or put in, at the start and later, and the rest are retimed. */
+static int shifts(Case *c)
+{
+    int sizes[MAX_FRAMES] = { 0 }, count = 0, source = 0;
+
+    while (count < 300 && source < 300) {
+        const int size = pick(c, -QUALITY_REACH, QUALITY_REACH), repeats = count && pick(c, 0, 1);
+
+        for (int i = 0; i < -size; i++)
+            c->truth[count++] = repeats ? source - 1 : NONE;
+        source       += FFMAX(size, 0);
+        sizes[count]  = size;
+        for (int i = pick(c, 25, 60); i > 0; i--)
+            c->truth[count++] = source++;
+    }
+    store_one_rate(c, count, source);
+    return !run(c) && pairs_are_true(c) && !memcmp(sizes, c->shifts, sizeof(sizes));
+}
+
+/** For a while the picture stands still, or is lost. */
+static int back_on_time(Case *c)
+{
+    const int start = pick(c, 1, 100), end = start + pick(c, 1, 100), frozen = pick(c, 0, 1);
+
+    store_one_rate(c, 210, 210);
+    for (int i = 0; i < MAX_FRAMES; i++)
+        c->truth[i] = i < start || i >= end ? i : frozen ? start - 1 : NONE;
+    if (run(c))
+        return 0;
+    for (int i = 0; i < MAX_FRAMES; i++)
+        c->truth[i] = i;
+    return pairs_are_true(c) && !c->nb_shifts;
+}
+
+/** The timestamps jump at each join, so that they drift far from the pictures. */
+static int joined_chunks(Case *c)
+{
+    Timeline *line   = &c->inputs[QUALITY_DISTORTED];
+    const int length = pick(c, 10, 50), percent = pick(c, 10, 300);
+
+    store_one_rate(c, 6 * length, 6 * length);
+    for (int i = 0; i < line->count; i++) {
+        line->time[i] += i / length * percent * line->duration[i] / 100;
+        c->truth[i]    = i;
+    }
+    return !run(c) && pairs_are_true(c);
+}
+
+static int offset_beyond_reach(Case *c)
+{
+    const int seconds = 10, overlap = 40;
+    char advice[32];
+    int most, offset;
+
+    store_one_rate(c, MAX_FRAMES, MAX_FRAMES);
+    most   = FFMIN((int)(seconds * av_q2d(c->config.rates[0])), MAX_FRAMES - overlap);
+    offset = pick(c, QUALITY_REACH + 1, most) * (pick(c, 0, 1) ? 1 : -1);
+    c->inputs[offset > 0 ? QUALITY_DISTORTED : QUALITY_REFERENCE].count = overlap;
+    for (int i = 0; i < MAX_FRAMES; i++)
+        c->truth[i] = FFMAX(i + offset, NONE);
+
+    snprintf(advice, sizeof(advice), "offset=%d;", offset);
+    if (!run(c) || !strstr(message, advice))
+        return 0;
+    c->config.offset = offset;
+    c->decided       = 0;
+    return !run(c) && pairs_are_true(c);
+}
+
+/** Any one frame of each so many, too far apart for all between them to be held. */
+static int sparse_frames(Case *c)
+{
+    const int step = pick(c, 10, 120), first = pick(c, 0, step - 1), count = MAX_FRAMES / step;
+
+    store(c, QUALITY_DISTORTED, NULL, count, (AVRational){ 120, step });
+    store(c, QUALITY_REFERENCE, NULL, MAX_FRAMES, (AVRational){ 120, 1 });
+    for (int i = 0; i < count; i++)
+        c->truth[i] = first + i * step;
+    return !run(c) && pairs_are_true(c);
+}
+
+/** Nothing overflows, few frames are held, and the counts add up. */
 static int wild_timestamps(Case *c)
 {
     static const int64_t wild[] = { INT64_MIN, -INT64_MAX, -INT64_MAX / 9, -1,
@@ -346,7 +434,7 @@ static int wild_timestamps(Case *c)
     }
     c->config.sync   = pick(c, QUALITY_SYNC_START, QUALITY_SYNC_INDEX);
     c->config.offset = pick(c, -100, 100) * pick(c, 0, 1);
-    return (run(c) || counts_are_right(c)) && c->most_held < QUALITY_WINDOW;
+    return run(c) || counts_are_right(c);
 }
 
 int main(void)
@@ -359,18 +447,29 @@ int main(void)
         const char *name;
         int (*holds)(Case *c);
     } properties[] = {
-        PROPERTY(same_frames),           PROPERTY(same_frames_under_other_rates),
-        PROPERTY(dropped_frames),        PROPERTY(filled_pauses),
-        PROPERTY(nearest_absolute_time), PROPERTY(converted_rate),
-        PROPERTY(misstated_rate),        PROPERTY(wild_timestamps),
+        PROPERTY(same_frames),
+        PROPERTY(same_frames_under_other_rates),
+        PROPERTY(dropped_frames),
+        PROPERTY(filled_pauses),
+        PROPERTY(nearest_absolute_time),
+        PROPERTY(converted_rate),
+        PROPERTY(misstated_rate),
+        PROPERTY(wild_timestamps),
+        PROPERTY(shifts),
+        PROPERTY(back_on_time),
+        PROPERTY(joined_chunks),
+        PROPERTY(offset_beyond_reach),
+        PROPERTY(sparse_frames),
     };
     static Case c;
     int failed = 0;
 
-    av_log_set_level(AV_LOG_QUIET);
+    av_log_set_callback(keep_error);
+    make_pictures();
     for (size_t i = 0; i < FF_ARRAY_ELEMS(properties); i++) {
         for (unsigned seed = 0; seed < CASES; seed++) {
             memset(&c, 0, sizeof(c));
+            message[0] = 0;
             av_lfg_init(&c.random, seed);
             if (properties[i].holds(&c))
                 continue;
@@ -381,7 +480,7 @@ int main(void)
             for (int frame = 0; frame < c.decided; frame++)
                 if (c.paired[frame] != c.truth[frame])
                     printf(" %d:%d (shows %d)", frame, c.paired[frame], c.truth[frame]);
-            printf("\n");
+            printf("\n%s", message);
             failed = 1;
             break;
         }

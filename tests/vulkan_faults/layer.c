@@ -53,7 +53,10 @@ static struct {
 #undef X
 } next;
 
-/* Only the filter dispatches, so a submission that follows a dispatch is a pair of pictures. */
+/** No other pass has so many rows of groups at the sizes of the tests. */
+#define THUMBNAIL_ROWS 18
+
+/* Only the filter dispatches, so a submission that follows a dispatch is a pair, or thumbnails. */
 static _Thread_local int recorded_pair;
 static atomic_int nb_dispatches, nb_pairs;
 static VkImageView black_view;
@@ -153,8 +156,10 @@ static VKAPI_ATTR void VKAPI_CALL GetDeviceQueue2(VkDevice device, const VkDevic
 static VKAPI_ATTR void VKAPI_CALL CmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y,
                                               uint32_t z)
 {
-    recorded_pair = 1;
-    if (++nb_dispatches != fault("skip-dispatch"))
+    const int thumbnail = y == THUMBNAIL_ROWS;
+
+    recorded_pair |= !thumbnail;
+    if (thumbnail ? !fault("skip-thumbnails") : ++nb_dispatches != fault("skip-dispatch"))
         next.CmdDispatch(commands, x, y, z);
 }
 

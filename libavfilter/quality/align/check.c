@@ -37,13 +37,6 @@ static int check_grain(void *log_ctx, const AVFrame *frame, const char *name)
     return AVERROR(EINVAL);
 }
 
-int ff_quality_pair_comparable(const QualityOptions *options, const AVFrame *distorted,
-                               const AVFrame *reference)
-{
-    return (options->ignore_tags || ff_quality_tags_agree(distorted, reference)) &&
-           ff_quality_shapes_agree(options, distorted, reference);
-}
-
 /** A hardware decoder calls G, B and R planes YUV, so they would be scored without conversion. */
 static int check_planes(void *log_ctx, const AVFrame *frame, const char *name)
 {

@@ -34,10 +34,6 @@ typedef struct QualityPairCheck {
     int warned_of_aspect;
 } QualityPairCheck;
 
-/** Whether the tags and shapes agree. It is silent and cheap, for choosing among frames. */
-int ff_quality_pair_comparable(const QualityOptions *options, const AVFrame *distorted,
-                               const AVFrame *reference);
-
 /** Takes each pair that is to be scored, in order. Logs a remedy if it fails. */
 int ff_quality_pair_check(AVFilterContext *ctx, QualityPairCheck *check,
                           const QualityOptions *options, const AVFrame *distorted,

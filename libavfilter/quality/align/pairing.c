@@ -18,20 +18,15 @@
 
 #include <math.h>
 
-#include "libavutil/avutil.h"
-#include "libavutil/common.h"
 #include "libavutil/log.h"
-#include "libavutil/mathematics.h"
+#include "libavutil/mem.h"
 
 #include "libavfilter/quality/report/number.h"
 
-#include "content.h"
-#include "pairing.h"
+#include "search.h"
 
-/** What rounding to AV_TIME_BASE can add to a difference of differences. */
-#define TIME_ROUNDING 4
 /** Sums and differences of a few times below this cannot overflow. */
-#define TIME_LIMIT (INT64_MAX / 8)
+#define TIME_LIMIT (INT64_MAX / 16)
 /** Joins 2997/100 to 30000/1001, but not to 30. */
 #define RATE_TOLERANCE 1e-4
 /** Surplus reference frames after which a user may wonder why the run goes on. */
@@ -53,81 +48,94 @@ static int awaits(const QualityPairing *p, enum QualityInput input, int64_t inde
     return !has(p, input, index) && !p->tracks[input].ended;
 }
 
-static int timed(const QualityPairing *p, const QualityStamp *a, const QualityStamp *b)
+static int timed(const QualityFrame *a, const QualityFrame *b)
 {
-    return !p->in_order && a->time != AV_NOPTS_VALUE && b->time != AV_NOPTS_VALUE;
+    return a->time != AV_NOPTS_VALUE && b->time != AV_NOPTS_VALUE;
 }
 
-/** Makes the search reach just beyond a lag, in reference frames. */
-static void widen_search(QualityPairing *p, double lag)
+/** How long after a reference frame a distorted one is shown. */
+static int64_t after(const QualityPairing *p, const QualityFrame *distorted,
+                     const QualityFrame *reference)
 {
-    p->reach =
-        (int)av_clipd(ceil(lag + 0.5), FFMAX(p->reach, QUALITY_MIN_REACH), QUALITY_MAX_REACH);
+    return distorted->time + p->delay - reference->time;
 }
 
-void ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *config)
+static void release_before(QualityTrack *track, int64_t index)
 {
-    const AVRational *rates = config->rates;
-    double ratio            = 0;
+    while (track->oldest < FFMIN(index, track->count))
+        ff_quality_release(track, track->oldest++);
+}
+
+av_cold int ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *config)
+{
+    QualityTrack *tracks = p->tracks;
+    double size          = QUALITY_MAX_REMEMBERED;
 
     *p = (QualityPairing){
-        .config          = *config,
-        .in_order        = config->sync == QUALITY_SYNC_INDEX,
-        .probe.distorted = -1,
+        .config = *config, .partner = -1, .cost = INFINITY, .search.diagonal = config->offset
     };
-
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
-        QualityTrack *track = &p->tracks[i];
-
-        track->skip   = FFMAX(i == QUALITY_REFERENCE ? config->offset : -config->offset, 0);
-        track->latest = AV_NOPTS_VALUE;
-        if (rates[i].num > 0 && rates[i].den > 0)
-            track->period = av_rescale(AV_TIME_BASE, rates[i].den, rates[i].num);
+        tracks[i].skip   = FFMAX(i == QUALITY_REFERENCE ? config->offset : -config->offset, 0);
+        tracks[i].origin = config->sync == QUALITY_SYNC_PTS ? 0 : AV_NOPTS_VALUE;
+        tracks[i].latest = AV_NOPTS_VALUE;
+        if (config->rates[i].num > 0 && config->rates[i].den > 0)
+            tracks[i].period = AV_TIME_BASE / av_q2d(config->rates[i]);
     }
-    p->cursor = p->tracks[QUALITY_REFERENCE].oldest = p->tracks[QUALITY_REFERENCE].skip;
-
-    if (p->tracks[QUALITY_DISTORTED].period && p->tracks[QUALITY_REFERENCE].period)
-        ratio = av_q2d(rates[QUALITY_REFERENCE]) / av_q2d(rates[QUALITY_DISTORTED]);
-    p->declared_equal = fabs(ratio - 1) < RATE_TOLERANCE;
-    widen_search(p, QUALITY_MOST_OUTPUT_LAG * ratio + 1);
+    if (config->sync != QUALITY_SYNC_START)
+        size = 2 * QUALITY_MAX_HELD;
+    else if (tracks[0].period && tracks[1].period)
+        size = fmin(size,
+                    2 * QUALITY_SECONDS * AV_TIME_BASE / fmin(tracks[0].period, tracks[1].period) +
+                        384);
+    for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
+        tracks[i].size = 1 << av_ceil_log2((int)size);
+        if (!(tracks[i].frames = av_malloc_array(tracks[i].size, sizeof(QualityFrame))))
+            return AVERROR(ENOMEM);
+    }
+    p->same_rate = fabs(tracks[0].period - tracks[1].period) < RATE_TOLERANCE * tracks[0].period;
+    p->cursor    = tracks[QUALITY_REFERENCE].skip;
+    p->checked   = tracks[QUALITY_DISTORTED].skip;
+    ff_quality_search_start(p, p->checked);
+    return 0;
 }
 
-static void note_reference_gap(QualityPairing *p, int64_t gap)
+av_cold void ff_quality_pairing_uninit(QualityPairing *p)
 {
-    if (FFABS(gap - p->tracks[QUALITY_REFERENCE].period) <= QUALITY_TIME_TOLERANCE)
-        return;
-    p->uneven = 1;
-    /* In a burst, each frame may still claim to last as long as an output frame. */
-    if (gap && p->tracks[QUALITY_REFERENCE].period)
-        widen_search(p, (QUALITY_MOST_OUTPUT_LAG + 1) *
-                            (double)p->tracks[QUALITY_DISTORTED].period / (double)gap);
+    for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
+        release_before(&p->tracks[i], INT64_MAX);
+        av_freep(&p->tracks[i].frames);
+    }
 }
 
 static int handle_step_back(QualityPairing *p, enum QualityInput input, int64_t index)
 {
-    av_log(p->config.log_ctx, p->by_content ? AV_LOG_ERROR : AV_LOG_WARNING,
+    av_log(p->config.log_ctx, p->ratio ? AV_LOG_ERROR : AV_LOG_WARNING,
            "The timestamps of the %s input step back at frame %" PRId64 "; %s.\n",
            input == QUALITY_DISTORTED ? "distorted" : "reference", index,
-           p->by_content ? "with differing frame rates, the frames cannot be paired. Make the "
-                           "timestamps rise, with setpts=N/FRAME_RATE/TB for example"
-                         : "from there on, frames are paired in order");
-    p->in_order = 1;
-    return p->by_content ? AVERROR_INVALIDDATA : 0;
+           p->ratio ? "with differing frame rates, the frames cannot be paired. Make the "
+                      "timestamps rise, with setpts=N/FRAME_RATE/TB for example"
+                    : "from there on, frames are paired in order");
+    p->tracks[input].stepped_back = 1;
+    return p->ratio ? AVERROR_INVALIDDATA : 0;
 }
 
-int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t time,
-                            int64_t duration)
+int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, const QualityFrame *frame)
 {
     QualityTrack *track          = &p->tracks[input];
-    const int64_t index          = track->count++;
-    QualityStamp *added          = ff_quality_stamp(p, input, index);
-    const QualityStamp *previous = ff_quality_stamp(p, input, FFMAX(index - 1, 0));
+    const int64_t index          = track->count;
+    QualityFrame *added          = ff_quality_frame(p, input, index);
+    const QualityFrame *previous = ff_quality_frame(p, input, FFMAX(index - 1, 0));
+    int64_t time                 = frame->pushed_time;
 
-    *added = (QualityStamp){
-        .pushed_time = time,
-        .time        = AV_NOPTS_VALUE,
-        .duration    = duration > 0 && duration < TIME_LIMIT ? duration : track->period,
-    };
+    release_before(track, index + 1 - track->size);
+    *added      = *frame;
+    added->time = AV_NOPTS_VALUE;
+    if (added->duration <= 0 || added->duration >= TIME_LIMIT)
+        added->duration = llrint(track->period);
+    if (p->config.sync == QUALITY_SYNC_START)
+        ff_quality_thumbnail_subtract(&added->change, &added->thumbnail, &previous->thumbnail);
+    track->count++;
+    track->held++;
     if (time <= -TIME_LIMIT || time >= TIME_LIMIT)
         time = AV_NOPTS_VALUE;
     if (input == QUALITY_REFERENCE) {
@@ -137,26 +145,26 @@ int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t 
     }
     if (index == track->skip && p->config.sync == QUALITY_SYNC_START)
         track->origin = time;
-    if (index < track->skip || p->in_order || track->origin == AV_NOPTS_VALUE)
+    if (index < track->skip || track->origin == AV_NOPTS_VALUE || track->stepped_back)
         return 0;
 
     if (time == AV_NOPTS_VALUE) {
         /* Order says little where the rates differ; a guess is enough to centre the search. */
-        if (p->by_content && previous->time != AV_NOPTS_VALUE && previous->time < TIME_LIMIT)
+        if (p->ratio && previous->time != AV_NOPTS_VALUE && previous->time < TIME_LIMIT)
             added->time = previous->time + previous->duration;
         return 0;
     }
 
-    added->time = time - track->origin;
+    time -= track->origin;
     if (track->latest != AV_NOPTS_VALUE) {
-        if (added->time < track->latest)
+        if (time < track->latest)
             return handle_step_back(p, input, index);
         if (!added->duration)
-            added->duration = added->time - track->latest;
-        if (input == QUALITY_REFERENCE && previous->time == track->latest)
-            note_reference_gap(p, added->time - previous->time);
+            added->duration = time - track->latest;
+        p->uneven |= input == QUALITY_REFERENCE && previous->time == track->latest &&
+                     fabs((double)(time - track->latest) - track->period) > QUALITY_TIME_TOLERANCE;
     }
-    track->latest = added->time;
+    track->latest = added->time = time;
     return 0;
 }
 
@@ -165,85 +173,67 @@ void ff_quality_pairing_end(QualityPairing *p, enum QualityInput input)
     p->tracks[input].ended = 1;
 }
 
-/** Whether a frame that is the given time ahead of its picture starts after a reference frame. */
-static int is_after(const QualityStamp *distorted, const QualityStamp *reference, int64_t lag)
-{
-    const int64_t margin = FFMIN(distorted->duration, reference->duration) / 2;
-
-    return distorted->time - lag - reference->time >
-           FFMAX(reference->duration - margin, QUALITY_TIME_TOLERANCE);
-}
-
-static int is_before(const QualityStamp *distorted, const QualityStamp *reference)
-{
-    return reference->time - distorted->time >
-           FFMAX(reference->duration / 2, QUALITY_TIME_TOLERANCE);
-}
-
 /** Whether the frame at the cursor, judged alone, is too early for a distorted frame. */
-static int cursor_is_spent(QualityPairing *p, const QualityStamp *distorted)
+static int cursor_is_spent(const QualityPairing *p, const QualityFrame *distorted)
 {
-    const QualityStamp *current = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor);
+    const QualityFrame *current = REFERENCE(p, p->cursor);
+    const int64_t margin        = FFMIN(distorted->duration, current->duration) / 2;
 
-    return timed(p, distorted, current) ? is_after(distorted, current, 0) : p->cursor_taken;
+    if (!timed(distorted, current))
+        return p->taken;
+    return after(p, distorted, current) > FFMAX(current->duration - margin, QUALITY_TIME_TOLERANCE);
 }
 
-static int next_is_nearer(QualityPairing *p, const QualityStamp *distorted)
+static int next_is_nearer(const QualityPairing *p, const QualityFrame *distorted)
 {
-    const QualityStamp *current = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor);
-    const QualityStamp *next    = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor + 1);
+    const QualityFrame *current = REFERENCE(p, p->cursor);
+    const QualityFrame *next    = REFERENCE(p, p->cursor + 1);
 
-    if (!timed(p, distorted, current) || !timed(p, distorted, next))
+    if (!timed(distorted, current) || !timed(distorted, next))
         return cursor_is_spent(p, distorted);
     /* Frames with equal timestamps are used in turn. */
     if (next->time == current->time)
-        return p->cursor_taken || is_after(distorted, current, 0);
-    return FFABS(next->time - distorted->time) + TIME_ROUNDING <
-           FFABS(current->time - distorted->time);
+        return p->taken || cursor_is_spent(p, distorted);
+    return FFABS(after(p, distorted, next)) + QUALITY_TIME_ROUNDING <
+           FFABS(after(p, distorted, current));
 }
 
-/** Moves the cursor to the reference frame that is nearest in time, or next in order. */
-static int seek(QualityPairing *p, const QualityStamp *distorted)
+/** Finds the reference frame that is nearest in time, or next in order. */
+static int find_nearest(QualityPairing *p, QualityFrame *distorted)
 {
-    QualityTrack *track = &p->tracks[QUALITY_REFERENCE];
+    const QualityFrame *current;
 
-    while (1) {
-        const QualityStamp *current = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor);
+    distorted->nearest = -1;
+    if (!has(p, QUALITY_REFERENCE, p->cursor))
+        return awaits(p, QUALITY_REFERENCE, p->cursor) ? QUALITY_NEED_REFERENCE : READY;
 
+    for (;; p->cursor++, p->taken = 0) {
+        current = REFERENCE(p, p->cursor);
         /* No later frame can be nearer, so none is waited for. */
-        if (!p->cursor_taken && (!timed(p, distorted, current) || current->time >= distorted->time))
-            return READY;
+        if (!p->taken && (!timed(distorted, current) || after(p, distorted, current) <= 0))
+            break;
         if (awaits(p, QUALITY_REFERENCE, p->cursor + 1))
             return QUALITY_NEED_REFERENCE;
         if (!has(p, QUALITY_REFERENCE, p->cursor + 1) || !next_is_nearer(p, distorted))
-            return READY;
-
-        p->cursor++;
-        p->cursor_taken = 0;
-        track->oldest   = FFMAX(track->oldest, p->cursor - (p->by_content ? p->reach : 1));
+            break;
     }
-}
 
-/** Whether the next frames of the inputs are further apart in time than allowed. */
-static int next_frames_part(QualityPairing *p, int64_t allowed)
-{
-    const QualityStamp *distorted = ff_quality_stamp(p, QUALITY_DISTORTED, p->next + 1);
-    const QualityStamp *reference = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor + 1);
-
-    return has(p, QUALITY_DISTORTED, p->next + 1) && timed(p, distorted, reference) &&
-           FFABS(distorted->time - reference->time) > FFMAX(allowed, QUALITY_TIME_TOLERANCE);
-}
-
-/** Whether the nearest timestamps drop or repeat a reference frame, here or next. */
-static int leaves_step(QualityPairing *p)
-{
-    const QualityStamp *current = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor);
-    const QualityStamp *next    = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor + 1);
-
-    if (!timed(p, current, next))
-        return 0;
-    return p->cursor - p->tracks[QUALITY_REFERENCE].skip != p->counts.pairs ||
-           next_frames_part(p, (next->time - current->time) / 2 - QUALITY_TIME_TOLERANCE);
+    if (timed(distorted, current) && p->cursor == p->tracks[QUALITY_REFERENCE].skip &&
+        -after(p, distorted, current) > FFMAX(current->duration / 2, QUALITY_TIME_TOLERANCE))
+        return READY;
+    distorted->nearest = p->cursor;
+    distorted->phase   = 0;
+    if (timed(distorted, current) && current->duration)
+        distorted->phase =
+            fmin((double)after(p, distorted, current) / (double)current->duration, INT_MAX);
+    if (!has(p, QUALITY_REFERENCE, p->cursor + 1) && cursor_is_spent(p, distorted)) {
+        distorted->nearest  = timed(distorted, current)
+                                  ? p->cursor + FFMAX(lrint(distorted->phase), 1)
+                                  : FFMAX(p->searched + p->search.diagonal, p->cursor + 1);
+        distorted->phase   -= (double)(distorted->nearest - p->cursor) * timed(distorted, current);
+    }
+    distorted->phase = av_clipd(distorted->phase, -0.5, 0.5);
+    return READY;
 }
 
 /**
@@ -251,80 +241,123 @@ static int leaves_step(QualityPairing *p)
  * Rates declared different count as equal while the frames fall on the same times. Rates declared
  * equal count as different once an uneven reference no longer has one frame for each.
  */
-static int compare_rates(QualityPairing *p)
+static int is_converted(const QualityPairing *p)
 {
-    if (p->config.sync != QUALITY_SYNC_START || p->by_content || p->in_order)
-        return READY;
-    if (awaits(p, QUALITY_REFERENCE, p->cursor + 1))
-        return QUALITY_NEED_REFERENCE;
-    if (!has(p, QUALITY_REFERENCE, p->cursor + 1) || (p->declared_equal && !p->uneven))
-        return READY;
-    if (awaits(p, QUALITY_DISTORTED, p->next + 1))
+    const QualityFrame *current   = REFERENCE(p, p->cursor);
+    const QualityFrame *reference = REFERENCE(p, p->cursor + 1);
+    const QualityFrame *distorted = DISTORTED(p, p->searched + 1);
+    int64_t allowed               = QUALITY_TIME_TOLERANCE;
+
+    if (!has(p, QUALITY_REFERENCE, p->cursor + 1) || !timed(current, reference))
+        return 0;
+    if (!has(p, QUALITY_DISTORTED, p->searched + 1))
+        return !p->same_rate && !p->counts.pairs && p->searched == p->started;
+    if (!timed(distorted, reference))
+        return 0;
+    if (p->same_rate && p->cursor != p->searched + p->search.diagonal)
+        return 1;
+    if (p->same_rate)
+        allowed = FFMAX((reference->time - current->time) / 2 - allowed, allowed);
+    return FFABS(after(p, distorted, reference)) > allowed;
+}
+
+static void start_conversion(QualityPairing *p)
+{
+    double periods[QUALITY_NB_INPUTS];
+
+    for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
+        const QualityFrame *frame = ff_quality_frame(p, i, p->tracks[i].count - 1);
+
+        periods[i] = p->tracks[i].period ? p->tracks[i].period : (double)FFMAX(frame->duration, 1);
+    }
+    p->ratio  = periods[QUALITY_DISTORTED] / periods[QUALITY_REFERENCE];
+    p->cursor = FFMIN(DISTORTED(p, p->next)->nearest, p->cursor);
+    p->taken  = 0;
+    ff_quality_search_start(p, p->next);
+}
+
+/** Adds one distorted frame to the search. */
+static int search_frame(QualityPairing *p)
+{
+    QualityFrame *distorted = DISTORTED(p, p->searched);
+    const int ret           = find_nearest(p, distorted);
+
+    if (ret != READY)
+        return ret;
+    if (p->config.sync == QUALITY_SYNC_START && distorted->nearest >= 0) {
+        if (awaits(p, QUALITY_REFERENCE,
+                   p->cursor + (p->same_rate || p->ratio ? p->search.ahead : 1)))
+            return QUALITY_NEED_REFERENCE;
+        if (!p->ratio && (!p->same_rate || p->uneven)) {
+            if (awaits(p, QUALITY_DISTORTED, p->searched + 1))
+                return QUALITY_NEED_DISTORTED;
+            if (is_converted(p)) {
+                start_conversion(p);
+                return READY;
+            }
+        }
+        if (awaits(p, QUALITY_REFERENCE, p->cursor + p->search.ahead))
+            return QUALITY_NEED_REFERENCE;
+        ff_quality_search_add(p);
+    }
+    p->taken |= distorted->nearest >= 0;
+    p->searched++;
+    return READY;
+}
+
+/** Whether p->next has been searched, and later frames cannot or may not say more about it. */
+static int is_settled(const QualityPairing *p)
+{
+    const QualityFrame *frame = DISTORTED(p, p->next);
+
+    return p->searched > p->next &&
+           (p->config.sync != QUALITY_SYNC_START || frame->nearest < 0 ||
+            (frame->clear && !frame->rule) || p->searched > p->next + QUALITY_LOOKAHEAD ||
+            p->tracks[QUALITY_REFERENCE].held >= QUALITY_MAX_HELD);
+}
+
+static int look_ahead(QualityPairing *p)
+{
+    QualityTrack *reference = &p->tracks[QUALITY_REFERENCE];
+    int ret                 = READY;
+
+    while (ret == READY && !is_settled(p) && has(p, QUALITY_DISTORTED, p->searched))
+        ret = search_frame(p);
+    if (ret == READY && !is_settled(p) && awaits(p, QUALITY_DISTORTED, p->searched))
         return QUALITY_NEED_DISTORTED;
 
-    p->by_content = p->declared_equal ? leaves_step(p) : next_frames_part(p, 0);
-    return READY;
-}
+    if (ret == QUALITY_NEED_REFERENCE && p->searched == p->next) {
+        const int behind = p->config.sync == QUALITY_SYNC_START ? p->search.behind : 0;
 
-/** Pictures that run ahead of their timestamps use up the reference before its time is over. */
-static int reference_ended_early(QualityPairing *p)
-{
-    const QualityTrack *track = &p->tracks[QUALITY_REFERENCE];
-    const QualityStamp *last  = ff_quality_stamp(p, QUALITY_REFERENCE, track->count - 1);
-
-    return track->ended && last->paired &&
-           -p->lags[0] > last->duration / 2 + QUALITY_TIME_TOLERANCE;
-}
-
-static int choose_by_content(QualityPairing *p, const QualityStamp *distorted, int64_t *chosen)
-{
-    const QualityStamp *nearest = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor);
-    const int64_t lag           = FFMAX3(p->lags[0], p->lags[1], 0);
-    int past_end, ret;
-
-    if (awaits(p, QUALITY_REFERENCE, p->cursor + p->reach))
-        return QUALITY_NEED_REFERENCE;
-
-    if (reference_ended_early(p))
-        return READY;
-
-    /* A conversion that lags shows the reference's last pictures after the reference has ended. */
-    past_end = !has(p, QUALITY_REFERENCE, p->cursor + 1) && cursor_is_spent(p, distorted);
-    if (past_end &&
-        (nearest->paired || !timed(p, distorted, nearest) || is_after(distorted, nearest, lag)))
-        return READY;
-
-    if ((ret = ff_quality_content_find(p, chosen)) < 0)
-        return ret;
-    if (timed(p, distorted, ff_quality_stamp(p, QUALITY_REFERENCE, *chosen))) {
-        p->lags[1] = p->lags[0];
-        p->lags[0] = distorted->time - ff_quality_stamp(p, QUALITY_REFERENCE, *chosen)->time;
+        release_before(reference, FFMAX(p->cursor - behind, reference->skip));
+        if (reference->held >= QUALITY_MAX_HELD) {
+            if (awaits(p, QUALITY_DISTORTED, p->next + QUALITY_OVERLAP - 1))
+                return QUALITY_NEED_DISTORTED;
+            ff_quality_search_thin(p);
+        }
     }
-    return READY;
+    return ret;
 }
 
-/** Leaves *chosen alone if no reference frame belongs to the distorted one. */
-static int choose(QualityPairing *p, const QualityStamp *distorted, int64_t *chosen)
+/** Moves the distorted input's clock, so that a frame is on time for its partner. */
+static void follow_shift(QualityPairing *p, const QualityFrame *distorted, int64_t partner)
 {
-    const QualityStamp *nearest;
-    int ret;
+    const QualityFrame *reference = REFERENCE(p, partner);
 
-    if (!has(p, QUALITY_REFERENCE, p->cursor))
-        return awaits(p, QUALITY_REFERENCE, p->cursor) ? QUALITY_NEED_REFERENCE : READY;
-    if ((ret = seek(p, distorted)) != READY || (ret = compare_rates(p)) != READY)
-        return ret;
-    if (p->by_content)
-        return choose_by_content(p, distorted, chosen);
+    if (timed(distorted, reference))
+        p->delay = reference->time - distorted->time;
+    if (p->same_rate)
+        p->ratio = 0;
+    p->cursor          = partner;
+    p->taken           = 1;
+    p->search.diagonal = partner - p->next;
+    ff_quality_search_start(p, p->next + 1);
+}
 
-    nearest = ff_quality_stamp(p, QUALITY_REFERENCE, p->cursor);
-    if (!has(p, QUALITY_REFERENCE, p->cursor + 1) && cursor_is_spent(p, distorted))
-        return READY;
-    if (timed(p, distorted, nearest) && is_before(distorted, nearest) &&
-        p->cursor == p->tracks[QUALITY_REFERENCE].skip)
-        return READY;
-
-    *chosen = p->cursor;
-    return READY;
+static void count_frames(QualityPairing *p, enum QualityInput input, int64_t frames)
+{
+    p->counts.frames[input]  = FFMAX(p->counts.frames[input], frames);
+    p->counts.skipped[input] = FFMIN(p->counts.frames[input], p->tracks[input].skip);
 }
 
 static void announce_start(const QualityPairing *p)
@@ -336,32 +369,34 @@ static void announce_start(const QualityPairing *p)
         FFABS(distorted - reference) > QUALITY_TIME_TOLERANCE)
         av_log(p->config.log_ctx, AV_LOG_WARNING,
                "The starts were aligned: the distorted input begins at %s s, the reference at "
-               "%s s. If one lacks leading frames, use offset or sync=pts.\n",
+               "%s s. If those times are right, use sync=pts.\n",
                ff_quality_fixed(distorted, 6).text, ff_quality_fixed(reference, 6).text);
 }
 
-static void count_frames(QualityPairing *p, enum QualityInput input, int64_t frames)
+static void make_pair(QualityPairing *p, QualityMatch match, QualityPair *pair)
 {
-    p->counts.frames[input]  = FFMAX(p->counts.frames[input], frames);
-    p->counts.skipped[input] = FFMIN(p->counts.frames[input], p->tracks[input].skip);
-}
+    QualityFrame *distorted       = DISTORTED(p, p->next);
+    const QualityFrame *reference = REFERENCE(p, match.reference);
 
-static void count_pair(QualityPairing *p, const QualityStamp *distorted, int64_t index)
-{
-    QualityStamp *reference = ff_quality_stamp(p, QUALITY_REFERENCE, index);
-
-    if (!p->counts.pairs++)
+    if (!p->counts.pairs++ && !match.shift)
         announce_start(p);
-    p->counts.repeated += reference->paired;
-    p->counts.moved    += index != p->cursor;
-    p->counts.in_order += !timed(p, distorted, reference);
-    count_frames(p, QUALITY_REFERENCE, index + 1);
-    reference->paired = p->cursor_taken = 1;
+    p->counts.repeated += match.reference == p->partner;
+    p->counts.moved    += match.reference != ff_quality_known(p, distorted->nearest);
+    p->counts.in_order += !timed(distorted, reference);
+    count_frames(p, QUALITY_REFERENCE, match.reference + 1);
+
+    p->partner = distorted->partner = pair->index[QUALITY_REFERENCE] = match.reference;
+    pair->time[QUALITY_REFERENCE]                                    = reference->pushed_time;
+    pair->blank = ff_quality_thumbnail_is_blank(&reference->thumbnail);
+    pair->shift = match.shift;
+    p->cost     = ff_quality_cost(p, p->next, match.reference);
+    if (match.shift)
+        follow_shift(p, distorted, match.reference);
 }
 
 static int conclude(QualityPairing *p)
 {
-    const int ret = ff_quality_content_conclude(p);
+    const int ret = ff_quality_pairing_check_offset(p, 1);
 
     for (int i = 0; i < QUALITY_NB_INPUTS; i++)
         count_frames(p, i, p->tracks[i].count);
@@ -382,7 +417,7 @@ static int count_tail(QualityPairing *p)
                "The distorted input has ended. Counting up to %d more frames of the "
                "reference, which shortest=1 would skip.\n",
                LONGEST_TAIL - LONG_TAIL);
-    track->oldest = FFMAX(track->oldest, track->count);
+    release_before(track, track->count);
     return QUALITY_NEED_REFERENCE;
 }
 
@@ -393,11 +428,13 @@ int ff_quality_pairing_is_counting(const QualityPairing *p)
 
 int ff_quality_pairing_next(QualityPairing *p, QualityPair *pair)
 {
-    const QualityStamp *distorted = ff_quality_stamp(p, QUALITY_DISTORTED, p->next);
-    int64_t chosen                = -1;
+    QualityFrame *distorted = DISTORTED(p, p->next);
+    QualityMatch match      = { .reference = -1 };
     int ret;
 
-    if ((ret = ff_quality_content_finish_probe(p)) < 0)
+    release_before(&p->tracks[QUALITY_DISTORTED], p->next);
+    release_before(&p->tracks[QUALITY_REFERENCE], p->partner);
+    if ((ret = ff_quality_pairing_check_offset(p, 0)) < 0)
         return ret;
     if (ff_quality_pairing_is_counting(p))
         return count_tail(p);
@@ -405,24 +442,26 @@ int ff_quality_pairing_next(QualityPairing *p, QualityPair *pair)
         return QUALITY_NEED_DISTORTED;
 
     if (p->next >= p->tracks[QUALITY_DISTORTED].skip) {
-        if ((ret = choose(p, distorted, &chosen)) != READY)
+        if ((ret = look_ahead(p)) != READY)
             return ret;
-        if (chosen >= 0)
-            count_pair(p, distorted, chosen);
-        else if (p->config.shortest && p->tracks[QUALITY_REFERENCE].ended &&
-                 !has(p, QUALITY_REFERENCE, p->cursor + 1))
+        match.reference = distorted->nearest;
+        if (p->config.sync == QUALITY_SYNC_START && distorted->nearest >= 0)
+            match = ff_quality_search_match(p);
+        if (match.misstated)
+            return ff_quality_refuse_rates(p);
+        if (p->config.shortest && !has(p, QUALITY_REFERENCE, FFMAX(match.reference, p->cursor)))
             return conclude(p);
     }
 
-    count_frames(p, QUALITY_DISTORTED, p->next + 1);
-    *pair = (QualityPair){
-        .index  = { p->next, chosen },
-        .time   = { distorted->pushed_time,
-                    chosen < 0 ? AV_NOPTS_VALUE
-                               : ff_quality_stamp(p, QUALITY_REFERENCE, chosen)->pushed_time },
-        .counts = p->counts,
-    };
-    p->tracks[QUALITY_DISTORTED].oldest = ++p->next;
+    *pair              = (QualityPair){ .index = { p->next, -1 },
+                                        .time  = { distorted->pushed_time, AV_NOPTS_VALUE } };
+    distorted->partner = -1;
+    if (match.reference >= p->tracks[QUALITY_REFERENCE].skip &&
+        has(p, QUALITY_REFERENCE, match.reference))
+        make_pair(p, match, pair);
+    distorted->cost = p->cost;
+    count_frames(p, QUALITY_DISTORTED, ++p->next);
+    pair->counts = p->counts;
     return QUALITY_DECIDED;
 }
 

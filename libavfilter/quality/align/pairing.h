@@ -20,8 +20,17 @@
  * @file
  * Which reference frame belongs to each distorted frame.
  *
- * It knows frames only by index and time, and asks for each one when it needs
- * it, so the order in which they arrive cannot change the result.
+ * 1. pairing.c finds the reference frame that is nearest in time.
+ * 2. search.c compares thumbnails around it, and looks ahead for a rule, such as "two frames
+ *    later", that explains the pictures much better and goes on doing so.
+ * 3. If there is one, that is a shift: pairing.c moves the distorted input's clock by it.
+ * 4. offset.c looks much further, at thumbnails alone, and fails the run if the pictures are there.
+ *
+ * Take the reference A B C D E F G H. The encode A B D E F G H is shifted by +1 at D, and each
+ * picture is paired with its source. A B B B E F G H is back on time after its freeze, so the
+ * copies of B are scored against C and D.
+ *
+ * Frames are asked for one at a time, so the order in which they arrive cannot change the result.
  */
 
 #ifndef AVFILTER_QUALITY_ALIGN_PAIRING_H
@@ -30,17 +39,25 @@
 #include <stdint.h>
 
 #include "libavutil/avutil.h"
-#include "libavutil/rational.h"
+#include "libavutil/frame.h"
 
 #include "libavfilter/quality/picture.h"
 
-#include "cadence.h"
-#include "drift.h"
+#include "thumbnail.h"
 
 /** Matroska, the coarsest common container, rounds times to milliseconds. */
 #define QUALITY_TIME_TOLERANCE (AV_TIME_BASE / 1000)
-/** More than the frames of one input that are ever needed at once. */
-#define QUALITY_WINDOW 64
+/** The largest shift that is followed, in reference frames. */
+#define QUALITY_REACH 16
+/** The distorted frames that are seen after one before it is paired. */
+#define QUALITY_LOOKAHEAD 24
+/** The most reference frames that are held. */
+#define QUALITY_MAX_HELD 48
+/** How far to either side an offset is looked for, and the most frames that this may take. */
+#define QUALITY_SECONDS        10
+#define QUALITY_MAX_REMEMBERED 4096
+#define QUALITY_MAX_RULES      640
+#define QUALITY_NB_SMEARS      5
 
 enum QualitySync {
     QUALITY_SYNC_START,
@@ -72,25 +89,42 @@ typedef struct QualityCounts {
 typedef struct QualityPair {
     int64_t index[QUALITY_NB_INPUTS]; ///< the reference's is -1 for an unpaired frame
     int64_t time[QUALITY_NB_INPUTS];  ///< as pushed
-    QualityCounts counts;             ///< of a run that ends with this frame
-    int blank;                        ///< the reference picture is flat, as in a black leader
+    int shift;            ///< that starts here: reference frames left out, or gone back if negative
+    int blank;            ///< the reference picture is flat, as in a black leader
+    QualityCounts counts; ///< of a run that ends with this frame
 } QualityPair;
 
-typedef struct QualityStamp {
-    int64_t pushed_time;
-    int64_t time; ///< on the common axis, or AV_NOPTS_VALUE
-    int64_t duration;
-    int paired;
-} QualityStamp;
+typedef struct QualityFrame {
+    /* As pushed. Times are in AV_TIME_BASE units. */
+    AVFrame *frame; ///< NULL once it is no longer needed
+    QualityThumbnail thumbnail;
+    int64_t pushed_time; ///< or AV_NOPTS_VALUE
+    int64_t duration;    ///< or 0
+    int disabled;        ///< by the timeline
+
+    QualityThumbnail change; ///< from the frame before
+    int64_t time;            ///< from the input's origin, or AV_NOPTS_VALUE
+
+    /* Only for distorted frames. */
+    int64_t nearest; ///< the reference frame by time; past the last one if the reference has ended
+    double phase;    ///< how far after that frame it is, in frames
+    int clear;       ///< no other picture comes close to that frame
+    int rule;        ///< the last one of the cheapest path that ends here
+    int64_t since;   ///< the frame at which that path took it up
+    int64_t partner;
+    double cost; ///< of its pair, or else of the latest before it
+} QualityFrame;
 
 typedef struct QualityTrack {
-    QualityStamp stamps[QUALITY_WINDOW];
-    int64_t oldest; ///< earlier frames are no longer needed
+    QualityFrame *frames; ///< the latest, by index modulo size
+    int size;             ///< a power of two
     int64_t count;
+    int64_t oldest; ///< earlier frames have been freed
+    int held;
     int64_t skip;
-    int64_t period; ///< by the declared rate, or 0
+    double period; ///< by the declared rate, or 0
     int64_t origin, latest;
-    int ended;
+    int stepped_back, ended;
 } QualityTrack;
 
 typedef struct QualityPairingConfig {
@@ -98,64 +132,66 @@ typedef struct QualityPairingConfig {
     int offset;
     int shortest;                        ///< end as soon as nothing more can be paired
     AVRational rates[QUALITY_NB_INPUTS]; ///< as declared; not positive if unknown
-
-    /** Fills in how far a distorted frame is from each of count reference frames. */
-    int (*measure)(void *opaque, int64_t distorted, int64_t first_reference, int count,
-                   double *distances);
-    /** Keeps one frame for measure() beyond its time, in place of the one kept before. */
-    int (*keep)(void *opaque, enum QualityInput input, int64_t index);
-    void *opaque;
     void *log_ctx;
 } QualityPairingConfig;
 
-/** A comparison of the nth frames, for which the earlier one is kept until the other comes. */
-typedef struct QualityProbe {
-    int64_t distorted; ///< -1 if none is under way
-    double closest;    ///< what the search for that frame has found; negative before it
-} QualityProbe;
+typedef struct QualitySearch {
+    int behind, ahead; ///< the reference frames compared, around the nearest
+    int phases;        ///< the rules for each of those
+    int nb_rules;
+    int64_t diagonal; ///< reference index less distorted index, where the search started
+    QualityThumbnail smeared[QUALITY_NB_SMEARS]; ///< the latest frame's nearest
+    double costs[QUALITY_MAX_RULES];             ///< of the cheapest path that ends in each rule
+    int64_t since[QUALITY_MAX_RULES];            ///< the frame at which that path took it up
+} QualitySearch;
 
 typedef struct QualityPairing {
     QualityPairingConfig config;
     QualityTrack tracks[QUALITY_NB_INPUTS];
     QualityCounts counts;
+    QualitySearch search;
 
-    int64_t next;   ///< the distorted frame to decide on
-    int64_t cursor; ///< the reference frame nearest in time, so far
-    int cursor_taken;
-    int in_order; ///< timestamps are not used
+    /* Distorted frames: checked <= next <= searched. */
+    int64_t checked;  ///< the first one that offset.c has not seen
+    int64_t next;     ///< the one to decide on
+    int64_t started;  ///< the first one of the search
+    int64_t searched; ///< the one to add to it
 
-    int declared_equal; ///< the rates
-    int uneven;         ///< the reference has departed from its declared rate
-    int by_content;     ///< the rates have proved to differ
-    int reach;
-    int64_t lags[2]; ///< how far the latest two reference frames were before their partners
-    QualityCadences cadences;
-    QualityDrift drift;
-    QualityProbe probe;
+    int64_t cursor;  ///< the reference frame nearest in time, so far
+    int64_t partner; ///< the reference frame of the latest pair, or -1
+    double cost;     ///< of that pair
+    int64_t delay;   ///< what the shifts have added to distorted times
+    int taken;       ///< the cursor is the nearest for an earlier frame
+    int same_rate;   ///< as declared
+    int uneven;      ///< the reference has departed from its declared rate
+    double ratio;    ///< reference frames per distorted frame if the rate was converted, else 0
 } QualityPairing;
 
-static inline QualityStamp *ff_quality_stamp(QualityPairing *p, enum QualityInput input,
+static inline QualityFrame *ff_quality_frame(const QualityPairing *p, enum QualityInput input,
                                              int64_t index)
 {
-    return &p->tracks[input].stamps[index % QUALITY_WINDOW];
+    return &p->tracks[input].frames[index & (p->tracks[input].size - 1)];
 }
 
-void ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *config);
+int ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *config);
 
-/**
- * Adds the frame that was asked for. Times are in AV_TIME_BASE units; a missing time is
- * AV_NOPTS_VALUE, a missing duration 0.
- */
-int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, int64_t time,
-                            int64_t duration);
+/** Frees the frames; the counts stay. Accepts a zeroed pairing, and may be called twice. */
+void ff_quality_pairing_uninit(QualityPairing *p);
+
+/** Takes over the frame that was asked for, even on failure. Only sync=start needs thumbnails. */
+int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, const QualityFrame *frame);
 
 void ff_quality_pairing_end(QualityPairing *p, enum QualityInput input);
 
-/**
- * Returns an enum QualityPairingStep or an error. A decision's frames may be dropped, like all
- * those before tracks[].oldest, as soon as the caller has taken what it needs.
- */
+/** Returns an enum QualityPairingStep or an error. A pair's frames stay until the next call. */
 int ff_quality_pairing_next(QualityPairing *p, QualityPair *pair);
+
+/**
+ * Fails if the decided frames have much better partners beyond the reach.
+ *
+ * @param all whether to judge even those for which more frames should be waited for
+ */
+int ff_quality_pairing_check_offset(QualityPairing *p, int all);
 
 /** Whether the distorted input is over and only the reference's frames are still counted. */
 int ff_quality_pairing_is_counting(const QualityPairing *p);

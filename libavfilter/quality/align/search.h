@@ -18,28 +18,77 @@
 
 /**
  * @file
- * What one search for a distorted frame's picture among the reference frames has measured.
+ * What the pictures say about the pairs. Frames are named by their indices.
  */
 
 #ifndef AVFILTER_QUALITY_ALIGN_SEARCH_H
 #define AVFILTER_QUALITY_ALIGN_SEARCH_H
 
-#include <stdint.h>
+#include "libavutil/common.h"
 
-/** How many reference frames to either side are compared by content. */
-#define QUALITY_MIN_REACH 4
-#define QUALITY_MAX_REACH 16
-/** ffmpeg -r keeps pictures that ended up to so many output frames ago. */
-#define QUALITY_MOST_OUTPUT_LAG 1.1
+#include "pairing.h"
 
-/** Positions count reference frames from the nearest in time. */
-typedef struct QualitySearch {
-    const double *distances; ///< indexed by position
-    int first, last;         ///< the positions that were measured
-    int reach;               ///< no rate conversion moves a picture this far
-    int best;                ///< the closest picture
-    int chosen;              ///< the same, or one nearly as close that fits the cadence
-    int64_t in_order;        ///< the position of the nth reference frame, for the nth distorted one
-} QualitySearch;
+/** The distorted frames that can have one candidate in common, where they are far apart. */
+#define QUALITY_OVERLAP 3
+/** What rounding to AV_TIME_BASE can add to a difference of differences. */
+#define QUALITY_TIME_ROUNDING 4
+
+#define DISTORTED(p, index) ff_quality_frame(p, QUALITY_DISTORTED, index)
+#define REFERENCE(p, index) ff_quality_frame(p, QUALITY_REFERENCE, index)
+
+typedef struct QualityMatch {
+    int64_t reference; ///< outside the reference input if there is none
+    int shift;         ///< by which the distorted input's clock must move
+    int misstated;     ///< the frames go on in order, whatever the rates say
+} QualityMatch;
+
+/** The nearest reference frame whose thumbnail is known and not skipped. There must be one. */
+static inline int64_t ff_quality_known(const QualityPairing *p, int64_t reference)
+{
+    const QualityTrack *track = &p->tracks[QUALITY_REFERENCE];
+
+    return av_clip64(reference, FFMAX(track->skip, track->count - track->size), track->count - 1);
+}
+
+static inline const QualityThumbnail *ff_quality_shown(const QualityPairing *p, int64_t reference)
+{
+    return &REFERENCE(p, ff_quality_known(p, reference))->thumbnail;
+}
+
+/** A conversion may keep any frame, so there even brightness must tell them apart. */
+static inline double ff_quality_cost(const QualityPairing *p, int64_t distorted, int64_t reference)
+{
+    return ff_quality_picture_cost(&DISTORTED(p, distorted)->thumbnail,
+                                   ff_quality_shown(p, reference), p->ratio > 0);
+}
+
+/** What a distorted frame's change costs if the frame before it had the partner previous. */
+double ff_quality_step_cost(const QualityPairing *p, int64_t distorted, int64_t reference,
+                            int64_t previous);
+
+static inline void ff_quality_release(QualityTrack *track, int64_t index)
+{
+    AVFrame **frame = &track->frames[index & (track->size - 1)].frame;
+
+    track->held -= !!*frame;
+    av_frame_free(frame);
+}
+
+/** Forgets all paths, and starts again at a distorted frame. */
+void ff_quality_search_start(QualityPairing *p, int64_t first);
+
+/** Extends the paths by p->searched, whose candidates must all have been pushed. */
+void ff_quality_search_add(QualityPairing *p);
+
+/** Follows the cheapest path back to p->next. */
+QualityMatch ff_quality_search_match(const QualityPairing *p);
+
+/**
+ * Where a conversion keeps one frame in very many, not all candidates can be held. This frees those
+ * that neither look like one of the next QUALITY_OVERLAP frames nor are a usual choice for one.
+ */
+void ff_quality_search_thin(QualityPairing *p);
+
+int ff_quality_refuse_rates(const QualityPairing *p);
 
 #endif /* AVFILTER_QUALITY_ALIGN_SEARCH_H */

@@ -148,12 +148,6 @@ static enum Verdict judge(const QualityOptions *options, Shape d, Shape r)
     return is_larger(d, r) ? LARGER : SCALABLE;
 }
 
-int ff_quality_shapes_agree(const QualityOptions *options, const AVFrame *distorted,
-                            const AVFrame *reference)
-{
-    return judge(options, shape_of(distorted, NULL), shape_of(reference, NULL)) == SCALABLE;
-}
-
 /** The largest part of a picture that has another's display aspect ratio. */
 static Shape crop_to_aspect(Shape shape, Shape other)
 {

@@ -28,9 +28,6 @@
 
 #include "libavfilter/quality/options.h"
 
-int ff_quality_shapes_agree(const QualityOptions *options, const AVFrame *distorted,
-                            const AVFrame *reference);
-
 /** Fails, and logs the remedy, unless the shapes agree. */
 int ff_quality_shapes_check(void *log_ctx, const QualityOptions *options, const AVFrame *distorted,
                             const AVFrame *reference);

@@ -205,14 +205,6 @@ static const Tag tags[] = {
     { "rotation", rotation, describe_rotation, turn_upright },
 };
 
-int ff_quality_tags_agree(const AVFrame *distorted, const AVFrame *reference)
-{
-    for (const Tag *tag = tags; tag < tags + FF_ARRAY_ELEMS(tags); tag++)
-        if (conflict(tag->meaning, distorted, reference))
-            return 0;
-    return 1;
-}
-
 int ff_quality_tags_check(void *log_ctx, const AVFrame *distorted, const AVFrame *reference)
 {
     int ret = 0;

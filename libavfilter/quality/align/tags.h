@@ -26,9 +26,6 @@
 
 #include "libavutil/frame.h"
 
-/** Whether range, matrix, transfer and rotation agree. */
-int ff_quality_tags_agree(const AVFrame *distorted, const AVFrame *reference);
-
 /** Logs each conflict with its remedy, and fails if there is any. */
 int ff_quality_tags_check(void *log_ctx, const AVFrame *distorted, const AVFrame *reference);
 

@@ -30,6 +30,7 @@
 #include "resample_template.c"
 #include "speed_template.c"
 #include "ssim_template.c"
+#include "thumbnail_template.c"
 #include "vif_template.c"
 
 const CpuVariant AV_JOIN(ff_quality_cpu_, CPU_VARIANT) = {

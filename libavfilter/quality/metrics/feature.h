@@ -155,6 +155,9 @@ typedef struct QualityFeatureSet {
 QUALITY_FEATURE_TYPES(X)
 #undef X
 
+/** For the alignment; it has no outputs. */
+extern const QualityFeatureType ff_quality_thumbnail;
+
 /** Finds a type by libvmaf's name for it; NULL if there is none. */
 const QualityFeatureType *ff_quality_feature_type(const char *libvmaf_name);
 

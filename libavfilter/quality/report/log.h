@@ -60,9 +60,17 @@ typedef struct QualityColumn {
     QualityStatistics all, summary; ///< see ff_quality_pool_statistics(); zero without a frame
 } QualityColumn;
 
+/** From a distorted frame on, the partners are so many reference frames later than before. */
+typedef struct QualityShift {
+    int64_t frame;
+    int size;
+} QualityShift;
+
 /** What a log ends with, besides the columns' statistics. */
 typedef struct QualityTotals {
     QualityFields pairing;
+    const QualityShift *shifts;
+    int nb_shifts;
     QualityFields run;
     QualityFields params, fyi; ///< libvmaf's picture size and speed; both empty or neither
 } QualityTotals;

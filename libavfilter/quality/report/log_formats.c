@@ -16,6 +16,7 @@
  * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
  */
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,7 +105,11 @@ static void json_end(FILE *file, const QualityLog *log, const QualityTotals *tot
     }
     fputs(",\n  \"pairing\": {\n    ", file);
     json_members(file, &totals->pairing, ",\n    ");
-    fputs("\n  },\n  \"keys\": {", file);
+    fputs("\n  },\n  \"shifts\": [", file);
+    for (int i = 0; i < totals->nb_shifts; i++)
+        fprintf(file, "%s{\"frame\": %" PRId64 ", \"size\": %d}", i ? ", " : "",
+                totals->shifts[i].frame, totals->shifts[i].size);
+    fputs("],\n  \"keys\": {", file);
     for (int i = 0, listed = 0; i < log->nb_columns; i++) {
         const QualityKey *key = log->columns[i].key;
 
@@ -200,7 +205,11 @@ static void xml_end(FILE *file, const QualityLog *log, const QualityTotals *tota
     xml_attributes(file, &totals->run);
     fputs("/>\n  <pairing ", file);
     xml_attributes(file, &totals->pairing);
-    fputs("/>\n  <summary_metrics>\n", file);
+    fputs("/>\n", file);
+    for (int i = 0; i < totals->nb_shifts; i++)
+        fprintf(file, "  <shift frame=\"%" PRId64 "\" size=\"%d\" />\n", totals->shifts[i].frame,
+                totals->shifts[i].size);
+    fputs("  <summary_metrics>\n", file);
     xml_statistics(file, log, 1);
     fputs("  </summary_metrics>\n  <pooled_metrics>\n", file);
     xml_statistics(file, log, 0);

@@ -206,6 +206,13 @@ int ff_quality_report_commit(QualityReport *report, const QualityEntry *entry)
     const QualityPair *pair = &entry->pair;
     int capped              = 0, ret;
 
+    if (pair->shift) {
+        const QualityShift shift = { pair->index[QUALITY_DISTORTED], pair->shift };
+
+        if (!av_dynarray2_add((void **)&report->shifts, &report->nb_shifts, sizeof(shift),
+                              (const uint8_t *)&shift))
+            return AVERROR(ENOMEM);
+    }
     report->counts = pair->counts;
     if (pair->index[QUALITY_REFERENCE] >= 0)
         ff_quality_coverage_add(&report->coverage, pair);
@@ -258,7 +265,9 @@ static void list_libvmaf_fields(QualityTotals *totals, const QualityReport *repo
 static av_cold int close_log(QualityReport *report, int complete)
 {
     static const QualityNumber booleans[] = { { "false" }, { "true" } };
-    QualityTotals totals                  = { .run = report->config.settings };
+    QualityTotals totals                  = { .run       = report->config.settings,
+                                              .shifts    = report->shifts,
+                                              .nb_shifts = report->nb_shifts };
 
     ff_quality_fields_add(&totals.run, "complete", booleans[!!complete]);
     ff_quality_fields_add(&totals.run, "capped_frames", integer(report->capped));
@@ -295,6 +304,7 @@ av_cold void ff_quality_report_uninit(QualityReport *report)
     for (int i = 0; report->metadata_keys && i < report->config.features->nb_keys; i++)
         av_free(report->metadata_keys[i]);
     av_free(report->metadata_keys);
+    av_free(report->shifts);
     av_free(report->row);
     av_free(report->columns);
     *report = (QualityReport){ 0 };

@@ -84,6 +84,8 @@ typedef struct QualityReport {
     QualityPool pool;
     QualityCoverage coverage;
     QualityCounts counts; ///< up to the latest frame that counts
+    QualityShift *shifts;
+    int nb_shifts;
     int64_t scored, capped, blank;
 } QualityReport;
 

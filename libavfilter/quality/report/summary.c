@@ -30,6 +30,20 @@
 #define MOST_MISSING_PERCENT 2
 #define MOST_MISSING_FRAMES  2
 
+/** Of a run with many shifts, the warning names only the first ones. */
+#define SHIFTS_NAMED 8
+
+static void describe_shifts(AVBPrint *text, const QualityReport *report)
+{
+    for (int i = 0; i < FFMIN(report->nb_shifts, SHIFTS_NAMED); i++)
+        av_bprintf(text, "%s %+d at frame %" PRId64, i ? "," : "The pictures shift by",
+                   report->shifts[i].size, report->shifts[i].frame);
+    if (report->nb_shifts > SHIFTS_NAMED)
+        av_bprintf(text, " and %d more times", report->nb_shifts - SHIFTS_NAMED);
+    if (report->nb_shifts)
+        av_bprintf(text, ", and the pairs follow them; sync=pts or sync=index would not. ");
+}
+
 static void print_pairing(const QualityReport *report, const QualityPairing *pairing)
 {
     const QualityCounts *counts    = &report->counts;
@@ -41,22 +55,25 @@ static void print_pairing(const QualityReport *report, const QualityPairing *pai
         !report->config.offset;
     /* A rate conversion drops and repeats frames by design. */
     const int suspect =
-        lone_distorted || (pairing->by_content ? reference_beyond > pairing->reach
-                                               : lone_reference || counts->repeated);
+        lone_distorted || (pairing->ratio ? (double)reference_beyond > 2 * pairing->ratio + 4
+                                          : lone_reference || counts->repeated);
+    AVBPrint shifts;
 
-    if (suspect || pairing->by_content || counts->moved)
-        av_log(report->config.log_ctx, suspect ? AV_LOG_WARNING : AV_LOG_INFO,
-               "The distorted input has %s%" PRId64 " frames and the reference %s%" PRId64
+    av_bprint_init(&shifts, 0, AV_BPRINT_SIZE_AUTOMATIC);
+    describe_shifts(&shifts, report);
+    if (suspect || pairing->ratio || counts->moved)
+        av_log(report->config.log_ctx, suspect || report->nb_shifts ? AV_LOG_WARNING : AV_LOG_INFO,
+               "%sThe distorted input has %s%" PRId64 " frames and the reference %s%" PRId64
                ". Pairs: %" PRId64 ", moved by content: %" PRId64
                ", with a repeated reference: %" PRId64 ". Unpaired: %" PRId64
                " distorted and %" PRId64 " reference frames.\n",
-               pairing->tracks[QUALITY_DISTORTED].ended ? "" : "at least ",
+               shifts.str, pairing->tracks[QUALITY_DISTORTED].ended ? "" : "at least ",
                counts->frames[QUALITY_DISTORTED],
                pairing->tracks[QUALITY_REFERENCE].ended ? "" : "at least ",
                counts->frames[QUALITY_REFERENCE], counts->pairs, counts->moved, counts->repeated,
                lone_distorted, lone_reference);
 
-    if (suspect && (pairing->by_content || equal_counts))
+    if (suspect && !report->nb_shifts && (pairing->ratio || equal_counts))
         av_log(
             report->config.log_ctx, AV_LOG_WARNING,
             "If both inputs hold the same frames, the timestamps or the rate of one are wrong, as "
@@ -119,6 +136,12 @@ static int misses_strict(const QualityReport *report, enum QualityEnding ending)
     const QualityMissing missing = ff_quality_coverage_missing(
         &report->coverage, ending == QUALITY_END_OF_INPUT ? counts : NULL);
 
+    if (report->nb_shifts) {
+        av_log(report->config.log_ctx, AV_LOG_ERROR,
+               "strict is set, but the pictures shift by %+d at frame %" PRId64 ".\n",
+               report->shifts[0].size, report->shifts[0].frame);
+        return 1;
+    }
     if (!missing.frames && lone_distorted <= ff_quality_coverage_surplus(&report->coverage))
         return 0;
     av_log(report->config.log_ctx, AV_LOG_ERROR,
