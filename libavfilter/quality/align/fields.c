@@ -28,7 +28,7 @@
 /** The least step, in 8-bit levels, from a combed sample to the rows above and below. */
 #define COMB_STEP 8
 /** A lost field has more than this many times the error of the kept one. */
-#define FIELD_RATIO 4
+#define FIELD_RATIO 6
 /** About this many columns are read, whatever the width. */
 #define COLUMNS 256
 
