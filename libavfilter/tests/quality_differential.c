@@ -44,6 +44,7 @@
 
 /* More than the pairs in flight, so that slots are reused. */
 #define MAX_PAIRS 6
+#define ROUNDS    2
 
 typedef struct Case {
     SceneStorage storage[RIG_INPUTS];
@@ -100,11 +101,10 @@ static enum AVPixelFormat plain_format(enum AVPixelFormat format)
 
 static const char *const gains[] = { "1", "1.1", "2.5", "99.9" };
 
-/** Chooses among the features of VMAF's models, and returns the least side that they allow. */
-static int choose_features(Case *c, AVLFG *random)
+/** Chooses among the features of VMAF's models, and raises the least side to suit them. */
+static int choose_features(Case *c, AVLFG *random, int min_side)
 {
     char list[512] = "";
-    int min_side   = 1;
 
     /* SpEED measures nothing in a smaller picture, so it is drawn seldom. */
     if (one_in(random, 8)) {
@@ -169,7 +169,7 @@ static int choose_options(Case *c, AVLFG *random)
         av_dict_set(&c->options, "vif_gain_limit", gains[between(random, 0, 3)], 0);
     if (one_in(random, 8))
         av_dict_set(&c->options, "n_subsample", "2", 0);
-    return FFMAX(min_side, choose_features(c, random));
+    return choose_features(c, random, min_side);
 }
 
 static int choose_side(AVLFG *random, int min, int max)
@@ -277,8 +277,8 @@ static int make_frame(AVFrame **frame, const Case *c, int pair, int input, const
     return ret;
 }
 
-/** Sends the case's pairs as many times as there are rounds, and keeps each output's metadata. */
-static int score(const Case *c, const RigDevice *device, int rounds, AVDictionary **scores)
+/** Sends the case's pairs ROUNDS times, and keeps each output's metadata. */
+static int score(const Case *c, const RigDevice *device, AVDictionary **scores)
 {
     AVFrame *pairs[MAX_PAIRS][RIG_INPUTS] = { 0 };
     AVBufferRef *pools[RIG_INPUTS]        = { 0 };
@@ -291,7 +291,7 @@ static int score(const Case *c, const RigDevice *device, int rounds, AVDictionar
     if (ret >= 0)
         ret = rig_open(&rig, device, c->options, c->threads, pairs[0]);
     if (ret >= 0)
-        ret = rig_score(&rig, pairs, c->nb_pairs, rounds * c->nb_pairs, scores);
+        ret = rig_score(&rig, pairs, c->nb_pairs, ROUNDS * c->nb_pairs, scores);
 
     rig_close(&rig);
     for (int i = 0; i < RIG_INPUTS; i++) {
@@ -317,7 +317,7 @@ static const char *judge(const Case *c, AVDictionary **expected, AVDictionary **
 {
     const int subsampled = !!av_dict_get(c->options, "n_subsample", NULL, 0);
 
-    for (int n = 0; n < c->nb_pairs; n++) {
+    for (int n = 0; n < ROUNDS * c->nb_pairs; n++) {
         if (!av_dict_count(expected[n]) != (subsampled && n % 2))
             return "the wrong frames have scores";
         if (!rig_same_scores(expected[n], actual[n])) {
@@ -325,8 +325,10 @@ static const char *judge(const Case *c, AVDictionary **expected, AVDictionary **
             print_scores("got     ", actual[n]);
             return "the scores differ from the plain case's";
         }
-        if (!(subsampled && c->nb_pairs % 2) &&
-            !rig_same_scores(actual[n], actual[c->nb_pairs + n]))
+        /* Only motion depends on the frames around. */
+        if (n >= c->nb_pairs && !(subsampled && c->nb_pairs % 2) &&
+            !av_dict_get(actual[n], "lavfi.quality.motion", NULL, 0) &&
+            !rig_same_scores(actual[n], actual[n - c->nb_pairs]))
             return "the scores differ from one round to the next";
     }
     return NULL;
@@ -351,16 +353,16 @@ static void describe(const Case *c)
 
 static int check_case(int number, const RigDevice *device, const Formats *formats, int max_side)
 {
-    AVDictionary *expected[MAX_PAIRS] = { 0 }, *actual[2 * MAX_PAIRS] = { 0 };
+    AVDictionary *expected[ROUNDS * MAX_PAIRS] = { 0 }, *actual[ROUNDS * MAX_PAIRS] = { 0 };
     Case c = { 0 }, plain;
     const char *fault;
     RigDevice cpu;
 
     choose_case(&c, number, formats, max_side, !device->ref);
     plain = plain_case(&c);
-    if (rig_device_open(&cpu, "cpu") < 0 || score(&plain, &cpu, 1, expected) < 0)
+    if (rig_device_open(&cpu, "cpu") < 0 || score(&plain, &cpu, expected) < 0)
         fault = "the plain case failed";
-    else if (score(&c, device, 2, actual) < 0)
+    else if (score(&c, device, actual) < 0)
         fault = "the back end failed";
     else
         fault = judge(&c, expected, actual);
@@ -369,10 +371,9 @@ static int check_case(int number, const RigDevice *device, const Formats *format
         printf("case %d: %s\n", number, fault);
         describe(&c);
     }
-    for (int n = 0; n < MAX_PAIRS; n++) {
+    for (int n = 0; n < ROUNDS * MAX_PAIRS; n++) {
         av_dict_free(&expected[n]);
         av_dict_free(&actual[n]);
-        av_dict_free(&actual[MAX_PAIRS + n]);
     }
     av_dict_free(&c.options);
     return !fault;
