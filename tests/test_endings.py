@@ -154,6 +154,18 @@ def test_a_limit_of_nothing_cannot_pass(limit):
     assert run(harness.CPU, f"{ENDLESS} -lavfi {SCORE} {limit} 0 {OUT}").result.returncode
 
 
+@pytest.mark.parametrize("options", ["", ":min_psnr=1", ":strict=1"])
+@pytest.mark.parametrize("place", ["-lavfi", "-f lavfi -i"])
+def test_a_gate_cannot_pass_because_the_output_exists(tmp_path, place, options):
+    """FFmpeg exits with 0 when it declines to overwrite a file."""
+    (tmp_path / "out.nut").write_text("old")
+    graph = movies().format(q=f"quality=psnr{options}")
+    command = [harness.FFMPEG, "-n", *place.split(), graph, tmp_path / "out.nut"]
+    done = harness.run(command, check=False)
+    assert "already exists" in done.stderr
+    assert bool(done.returncode) == bool(options)
+
+
 def test_a_lavfi_input_that_is_never_read_cannot_pass():
     run(harness.CPU, f"-f lavfi -i {movies()} -i REF -map 1 {OUT}").assert_refused("interrupted")
 

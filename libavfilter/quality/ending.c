@@ -177,6 +177,8 @@ int ff_quality_process_command(AVFilterContext *ctx, const char *command, const 
     const char *text   = argument ? argument : "";
     const int64_t time = strtoll(text, NULL, 10);
 
+    if (!strcmp(command, "report_optional"))
+        return s->options.strict || s->options.gate.nb_conditions ? AVERROR(EINVAL) : 0;
     if (!strcmp(command, "report_defer")) {
         run->deferred       = 1;
         run->position_limit = INT64_MIN;
