@@ -197,6 +197,22 @@ def test_only_a_limit_that_is_reached_excuses_a_short_encode(before, after, pass
     assert (done.result.returncode == 0) == passes, done.said
 
 
+@pytest.mark.parametrize(
+    ("command", "passes"),
+    [
+        (f"-i {{}} -i REF -t 0.2 {AUDIO} -lavfi {SCORE}", False),
+        (f"-i {{}} -i REF -t 0.2 -i REF -map 2 -lavfi {SCORE}", False),
+        ("-t 0.4 -i {} -i REF -lavfi [0]null[d] -lavfi [d][1]{q}", True),
+    ],
+    ids=["audio", "other video", "through a graph"],
+)
+def test_only_the_limit_of_a_scored_input_excuses_a_short_encode(command, passes):
+    short = clips.encode(reference(FRAMES), "-frames:v", 10)
+    done = run(harness.CPU, f"{command.replace('{}', str(short))} {OUT}")
+    assert len(done.scores) == 10
+    assert (done.result.returncode == 0) == passes, done.said
+
+
 def test_frames_past_the_limit_do_not_reach_the_gate():
     spoiled = f"{INPUTS} -lavfi [0]negate=enable=gte(n\\,7)[d];[d][1]{{q}} -frames:v {{}} {OUT}"
     minimum = statistics.mean(all_scores()[:7]) - 0.01
