@@ -80,6 +80,7 @@ ENDINGS = {
     "-frames, the only one": (f"{ENDLESS} -lavfi {SCORE},select=eq(n\\,5) -frames:v 1 {OUT}", 6),
     "-shortest, copied": (f"{ENDLESS} {AUDIO} -lavfi {SCORE} -c:a copy -shortest {OUT}", 15),
     "-shortest, one graph": (f"{ENDLESS} {AUDIO} -lavfi {SCORE};[2]aresample -shortest {OUT}", 15),
+    "-shortest, short packets": (f"{ENDLESS} -lavfi {SCORE};sine=d=0.61 -shortest {OUT}", 15),
     "-shortest, long audio": (f"{INPUTS} -f lavfi -i sine -lavfi {SCORE} -shortest {OUT}", FRAMES),
     "two outputs": (
         f"{ENDLESS} -lavfi {SCORE},split[a][b] -map [a] -frames:v 3 {OUT} -map [b] -t 0.4 {OUT}",
