@@ -96,6 +96,11 @@ ENDINGS = {
     "into a graph": (f"{INPUTS} -lavfi {SCORE}[s] -lavfi [s]null {OUT}", FRAMES),
     "into a graph, -t": (f"{ENDLESS} -lavfi {SCORE}[s] -lavfi [s]null -t 0.4 {OUT}", 10),
     "into a graph, -frames": (f"{ENDLESS} -lavfi {SCORE}[s] -lavfi [s]null -frames:v 7 {OUT}", 7),
+    "into a graph, trim": (f"{ENDLESS} -lavfi {SCORE}[s] -lavfi [s]trim=end_frame=9 {OUT}", 9),
+    "into two graphs, trim": (
+        f"{INPUTS} -lavfi {SCORE}[s] -lavfi [s]null[t] -lavfi [t]trim=end_frame={FRAMES - 1} {OUT}",
+        FRAMES - 1,
+    ),
     "reference from a graph": (f"{INPUTS} -lavfi [1]null[r] -lavfi [0][r]{{q}} {OUT}", FRAMES),
     "distorted from a graph": (f"{INPUTS} -lavfi [0]null[d] -lavfi [d][1]{{q}} {OUT}", FRAMES),
     "through two graphs": (
