@@ -83,6 +83,12 @@ def test_a_run_that_fails_early_leaves_no_empty_log():
     assert not run.log_path.exists()
 
 
+def test_a_run_that_fails_early_leaves_a_link_that_leads_nowhere(tmp_path):
+    (link := tmp_path / "latest.json").symlink_to("new.json")
+    run_graphs(f"{logging_to(link)}:offset=999").assert_refused("No frames")
+    assert link.is_symlink()
+
+
 def test_pipes_and_devices_work(tmp_path):
     os.mkfifo(fifo := tmp_path / "fifo")
     with ThreadPoolExecutor() as threads:
@@ -92,14 +98,25 @@ def test_pipes_and_devices_work(tmp_path):
     assert not run_graphs(logging_to(os.devnull), logging_to(os.devnull)).result.returncode
 
 
-@pytest.mark.parametrize("path", ["-", "/dev/stdout"])
-def test_standard_output_can_be_a_file(tmp_path, path):
+@pytest.mark.parametrize("earlier", ["", "Frame,psnr_y,\n0,40,\n", "not a log\n"])
+@pytest.mark.parametrize(
+    ("path", "stream"), [("-", "stdout"), ("/dev/stdout", "stdout"), ("/dev/stderr", "stderr")]
+)
+def test_a_redirected_stream_keeps_what_it_holds(tmp_path, path, stream, earlier):
+    (tmp_path / "log").write_text(earlier)
     dist, ref = pair()
     command = [harness.FFMPEG, "-nostdin", "-v", "error", "-i", dist, "-i", ref]
-    with (tmp_path / "log").open("w") as file:
+    with (tmp_path / "log").open("a") as file:
         graph = ["-lavfi", logging_to(path), "-f", "null", "-"]
-        subprocess.run([*command, *graph], stdout=file, check=True, timeout=60)
-    assert json.loads((tmp_path / "log").read_text())["complete"]
+        subprocess.run([*command, *graph], check=True, timeout=60, **{stream: file})
+    text = (tmp_path / "log").read_text()
+    assert text.startswith(earlier)
+    assert json.loads(text.removeprefix(earlier))["complete"]
+
+
+def test_a_log_cannot_share_standard_output_with_the_video():
+    run = run_graphs(logging_to("-"), output=["-f", "yuv4mpegpipe", "-"])
+    run.assert_refused("also an input or an output")
 
 
 @pytest.mark.parametrize("other", ["log.csv", "./log.csv", "link.csv", "folder/log.csv"])

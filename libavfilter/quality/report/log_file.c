@@ -22,6 +22,9 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#if HAVE_IO_H
+#include <io.h>
+#endif
 #if HAVE_UNISTD_H
 #include <unistd.h>
 #endif
@@ -49,6 +52,19 @@ static QualityLogFile *claims;
 static int is_regular(const struct stat *status)
 {
     return (status->st_mode & S_IFMT) == S_IFREG;
+}
+
+/** Opening these anew would empty the file to which a shell has directed them. */
+static FILE *standard_stream(const char *path)
+{
+    if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
+        return stdout;
+    return strcmp(path, "/dev/stderr") ? NULL : stderr;
+}
+
+static int close_stream(FILE *stream)
+{
+    return stream && stream != stdout && stream != stderr ? fclose(stream) : 0;
 }
 
 /** The text after a word that may follow white space; NULL if the word or the text is missing. */
@@ -81,8 +97,7 @@ static int fail(QualityLogFile *file)
 
     av_log(file->log_ctx, AV_LOG_ERROR, "Cannot write the log '%s': %s\n", file->path,
            av_err2str(reason));
-    if (file->stream && file->stream != stdout)
-        fclose(file->stream);
+    close_stream(file->stream);
     file->stream = NULL;
     /* A full pipe that does not block must not pass for a request for more input. */
     return reason == AVERROR(EAGAIN) ? AVERROR(EIO) : reason;
@@ -94,7 +109,7 @@ av_cold int ff_quality_log_file_check(void *log_ctx, const char *path)
     struct stat status;
     FILE *stream;
 
-    if (!strcmp(path, "-") || stat(path, &status) || !is_regular(&status) || !status.st_size)
+    if (standard_stream(path) || stat(path, &status) || !is_regular(&status) || !status.st_size)
         return 0;
     if ((stream = avpriv_fopen_utf8(path, "rb"))) {
         start[fread(start, 1, SNIFF_SIZE, stream)] = 0;
@@ -132,14 +147,14 @@ static int identify(int descriptor, uint64_t *device, uint64_t *inode)
 /**
  * Refuses a file that this process has opened for another purpose, such as an output of ffmpeg
  * that is still empty. FFmpeg opens files as close-on-exec, which tells them from those that
- * a shell has handed over, as in `log_path=/dev/stdout >log.json`.
+ * a shell has handed over, as in `log_path=- >log.json`.
  */
 static int check_not_in_use(const QualityLogFile *file)
 {
 #if HAVE_FCNTL
-    const int own = file->regular ? fileno(file->claim) : 0;
+    const int own = fileno(file->claim);
 
-    for (int other = 0; file->regular && other < own + DESCRIPTOR_MARGIN; other++) {
+    for (int other = 0; other < own + DESCRIPTOR_MARGIN; other++) {
         const int flags = other == own ? -1 : fcntl(other, F_GETFD);
         uint64_t device, inode;
 
@@ -176,31 +191,38 @@ static int add_claim(QualityLogFile *file)
     return AVERROR(EBUSY);
 }
 
+/** Whether there was nothing at the path, not even a link that leads nowhere. */
+static int create(const char *path)
+{
+    const int descriptor = avpriv_open(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
+
+    if (descriptor >= 0)
+        close(descriptor);
+    return descriptor >= 0;
+}
+
 av_cold int ff_quality_log_file_claim(QualityLogFile *file, void *log_ctx, const char *path)
 {
-    const int to_stdout = !strcmp(path, "-");
-    struct stat status;
-    int absent, kind, ret;
+    FILE *const standard = standard_stream(path);
+    int kind, ret;
 
     *file = (QualityLogFile){ .log_ctx = log_ctx, .path = path };
     if ((ret = ff_quality_log_file_check(log_ctx, path)) < 0)
         return ret;
 
     /* Opening to append gives the file an identity, and leaves its content alone. */
-    absent      = !to_stdout && stat(path, &status);
-    errno       = 0;
-    file->claim = to_stdout ? stdout : avpriv_fopen_utf8(path, "a");
+    file->created = !standard && create(path);
+    errno         = 0;
+    file->claim   = standard ? standard : avpriv_fopen_utf8(path, "a");
     if (!file->claim || (kind = identify(fileno(file->claim), &file->device, &file->inode)) < 0)
         return fail(file);
-    file->regular = kind == S_IFREG && !to_stdout;
+    file->regular = kind == S_IFREG && !standard;
 
     /* Any number of logs can go to /dev/null. */
-    if ((kind != S_IFCHR || to_stdout) && (ret = add_claim(file)) < 0)
+    if ((kind != S_IFCHR || standard == stdout) && (ret = add_claim(file)) < 0)
         return ret;
-    if ((ret = check_not_in_use(file)) < 0)
-        return ret;
-    file->created = absent;
-    return 0;
+    /* A terminal is shared by nature, and a program may read a pipe of its own. */
+    return file->regular || (standard == stdout && kind != S_IFCHR) ? check_not_in_use(file) : 0;
 }
 
 int ff_quality_log_file_begin(QualityLogFile *file)
@@ -227,10 +249,10 @@ int ff_quality_log_file_end(QualityLogFile *file)
     if (ret < 0)
         return ret;
     file->stream = NULL;
-    if (stream != stdout && fclose(stream))
+    if (close_stream(stream))
         return fail(file);
     /* A filter in a lavfi input claims its log before ffmpeg opens the outputs. */
-    return check_not_in_use(file);
+    return file->regular ? check_not_in_use(file) : 0;
 }
 
 av_cold void ff_quality_log_file_release(QualityLogFile *file)
@@ -244,10 +266,8 @@ av_cold void ff_quality_log_file_release(QualityLogFile *file)
     }
     ff_mutex_unlock(&claims_lock);
 
-    if (file->stream && file->stream != stdout)
-        fclose(file->stream);
-    if (file->claim && file->claim != stdout)
-        fclose(file->claim);
+    close_stream(file->stream);
+    close_stream(file->claim);
     if (file->created)
         unlink(file->path);
     *file = (QualityLogFile){ 0 };
