@@ -44,6 +44,14 @@ def test_worst_second_is_a_second_that_starts_anywhere(retime):
     assert run.log["pooled_metrics"]["psnr_y"]["worst_second"] == pytest.approx(worst, abs=1e-9)
 
 
+def test_the_worst_second_of_banding_is_the_highest():
+    clip = "color=s=224x224:r=2:d=2,geq=lum='if(gte(N,2),40+X/16,40)':cb=128:cr=128"
+    run = gated("cambi.worst_second<=0.01", clip, clip, "metrics=cambi")
+    run.assert_refused("is above")
+    pooled = run.log["pooled_metrics"]["cambi"]
+    assert pooled["worst_second"] == pooled["max"] > pooled["mean"]
+
+
 @pytest.mark.parametrize(
     "spelling",
     [
@@ -223,3 +231,37 @@ def test_a_few_identical_frames_lift_no_mean():
     assert run.log["summary_metrics"]["psnr_y"]["mean"] == pytest.approx(mean, abs=1e-9)
     assert run.log["summary_metrics"]["psnr_y"]["left_out"] == 25
     assert run.log["pooled_metrics"]["psnr_y"]["mean"] == pytest.approx(statistics.mean(run.scores))
+
+
+def with_black(start, spoilt, options, **kwargs):
+    """One second of black within two of pictures. As in real encodes, its level is a bit off."""
+    clip = "testsrc2=s=176x176:r=10:d=3"
+    black = f"drawbox=t=fill:enable='between(n,{start},{start + 9})'"
+    dist = f"{clip},avgblur=2,{black},lutyuv=y=max(val\\,17),{spoilt}"
+    return score(CPU, dist, f"{clip},{black}", options, **kwargs)
+
+
+@pytest.mark.parametrize(("start", "sync"), [(0, "start"), (10, "index"), (20, "pts")])
+def test_a_second_of_black_lifts_nothing(start, sync):
+    options = f"metrics=psnr_hvs+vif+ms_ssim+ssim+psnr:sync={sync}"
+    run = with_black(start, "null", options)
+    rest = with_black(start, "null", f"{options}:enable='not(between(n,{start},{start + 9}))'")
+    assert run.log["blank_frames"] == 10
+    assert len(run.log["summary_metrics"]) == len(rest.log["pooled_metrics"]) == 16
+    for name, expected in rest.log["pooled_metrics"].items():
+        summary = run.log["summary_metrics"][name]
+        assert [summary[s] for s in STATISTICS] == [expected[s] for s in STATISTICS], name
+    means = harness.parse_summary(rest.result.stderr)
+    assert harness.parse_summary(run.result.stderr) == {**means, "frames": 30}
+
+    lifted = run.log["pooled_metrics"]["psnr_y"]["mean"]
+    assert lifted == pytest.approx(statistics.mean(run.scores))
+    assert lifted > means["psnr_y"] + 5
+    gate = f"min_psnr={means['psnr_y'] + 0.01}"
+    with_black(start, "null", gate, check=False).assert_refused("below min_psnr_y")
+
+
+def test_damage_to_black_frames_counts():
+    flash = "drawbox=c=white:t=fill:enable='eq(n,4)'"
+    with_black(0, "null", "gate=psnr.min>15")
+    with_black(0, flash, "gate=psnr.min>15", check=False).assert_refused("min psnr_y")

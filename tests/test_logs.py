@@ -1,15 +1,21 @@
 """A log destroys nothing, and says how it was made."""
 
+import csv
 import json
 import os
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
 
 import clips
 import harness
 import pytest
 from clips import pair, score
 from harness import CPU
+from vmaf_checks import MADE_UP_MODEL
+
+from quality_ladder.command import escape
 
 
 def run_graphs(*graphs, output=("-f", "null", "-"), **kwargs):
@@ -150,3 +156,28 @@ def test_options_that_change_scores_are_recorded():
     assert (log["vif_gain_limit"], log["ssim_scale"]) == (1, 2)
     assert log["keys"]["vif_scale0"] == "integer_vif_scale0_egl_1"
     assert list(log["keys"].values()) == list(log["pooled_metrics"])
+
+
+def test_any_number_of_names_stay_text(tmp_path):
+    names = ['a "b" <c> & d', "=1+1", "é,;", "frameNum", "xmlns", "4k", "_x0020_", "%s%n"]
+    names += [f"model{n}" for n in range(24)]
+    models = escape("|".join(f"path={MADE_UP_MODEL}:name={name}" for name in names))
+    options = f"model={models}:gate={escape('é,;.p1 > 0 | 4k > 0 | model23 > 0')}"
+    for suffix in ("json", "csv", "xml", "csv"):
+        score(CPU, *pair(3), options, log=tmp_path / f"log.{suffix}")
+
+    log = json.loads((tmp_path / "log.json").read_text())
+    scores = log["frames"][0]["metrics"]
+    assert set(names) < set(scores) == set(log["pooled_metrics"])
+
+    header, row, *_ = csv.reader((tmp_path / "log.csv").read_text().splitlines())
+    assert header[1:-1] == [name.replace("=1", "'=1") for name in scores]
+    assert [*map(float, row[1:-1])] == [*scores.values()]
+
+    root = ElementTree.parse(tmp_path / "log.xml").getroot()
+    assert [metric.get("name") for metric in root.iter("metric")] == [*scores]
+    attributes = [
+        (re.sub(r"_x([0-9A-F]{4})_", lambda code: chr(int(code[1], 16)), name), float(value))
+        for name, value in root.find("frames/frame").items()
+    ]
+    assert attributes[4:] == [*scores.items()]

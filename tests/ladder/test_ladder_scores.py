@@ -296,6 +296,19 @@ def test_tagged_log_names_are_the_same_keys(ladder, source, good):
     clips.assert_scores(run.renditions[0], expected)
 
 
+def test_a_black_leader_moves_no_score(ladder, tmp_path):
+    """Its frames are coded apart from the others, so that those are the same with and without."""
+    picture = "testsrc2=s=176x176:r=10:d=2,drawbox=t=fill:enable='lt(n,10)'"
+    leader = clips.encode(tmp_path / "leader.mkv", picture, codec="ffv1")
+    plain = clips.encode(tmp_path / "plain.mkv", leader, "-ss", 1, codec="ffv1")
+    results = []
+    for master in (plain, leader):
+        encodes = [clips.encode(f"{master.stem}{q}.mp4", master, "-g", 1, q=q) for q in (4, 12, 20)]
+        renditions = ladder(master, *encodes).renditions
+        results.append([(r["scores"], r["percentiles"], r["on_hull"]) for r in renditions])
+    assert results[0] == results[1]
+
+
 def test_finds_ffmpeg(ladder, source, good, monkeypatch, tmp_path):
     args = [source, good, "--metrics", "psnr"]
     monkeypatch.setenv("QUALITY_BIN", str(tmp_path))
