@@ -148,7 +148,7 @@ def test_missing_video_fails_a_gate(missing):
     dist, ref = part(*missing), reference(150, 60)
     gated("psnr>1", dist, ref).assert_refused("no distorted picture")
     score(CPU, dist, ref, "strict=1", check=False).assert_refused("strict")
-    score(CPU, dist, ref)
+    assert score(CPU, dist, ref).warnings
 
 
 def test_missing_video_without_a_declared_rate():

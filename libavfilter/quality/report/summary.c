@@ -53,6 +53,8 @@ static void print_pairing(const QualityReport *report, const QualityPairing *pai
     const int equal_counts =
         counts->frames[QUALITY_DISTORTED] == counts->frames[QUALITY_REFERENCE] &&
         !report->config.offset;
+    const int has_holes =
+        ff_quality_coverage_missing(&report->coverage, NULL).frames > MOST_MISSING_FRAMES;
     /* A rate conversion drops and repeats frames by design. */
     const int suspect =
         lone_distorted || (pairing->ratio ? (double)reference_beyond > 2 * pairing->ratio + 4
@@ -78,6 +80,10 @@ static void print_pairing(const QualityReport *report, const QualityPairing *pai
             report->config.log_ctx, AV_LOG_WARNING,
             "If both inputs hold the same frames, the timestamps or the rate of one are wrong, as "
             "those of raw video often are. Use sync=index, or -framerate.\n");
+    if (has_holes && !suspect)
+        av_log(report->config.log_ctx, AV_LOG_WARNING,
+               "The distorted input lacks more frames than its rate explains. The scores do not "
+               "cover those gaps.\n");
     if (counts->in_order && report->config.sync != QUALITY_SYNC_INDEX)
         av_log(report->config.log_ctx, AV_LOG_WARNING,
                "For lack of usable timestamps, %" PRId64 " frames were paired in order.\n",
