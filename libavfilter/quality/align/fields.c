@@ -27,8 +27,10 @@
 
 /** The least step, in 8-bit levels, from a combed sample to the rows above and below. */
 #define COMB_STEP 8
-/** A lost field has more than this many times the error of the kept one. */
-#define FIELD_RATIO 6
+/** A lost field has more than this many times as much combing replaced as the kept one, */
+#define FIELD_RATIO 4
+/** and more than one part in this many of its own. Scaling and compression replace less. */
+#define LEAST_SHARE 10
 /** About this many columns are read, whatever the width. */
 #define COLUMNS 256
 
@@ -121,35 +123,37 @@ static int is_combed(const Luma *luma, int x, int y)
            sign * (sample(luma, x, y + 2) - below) >= COMB_STEP;
 }
 
-/**
- * The squared step from a combed sample to the rows above and below, if the other picture has
- * their value in its place. Blur takes a sample only halfway there, and gives 0.
- */
-static int replaced_step(const Luma *combed, const Luma *other, int x, int y)
-{
-    const int neighbours = (sample(combed, x, y - 1) + sample(combed, x, y + 1)) / 2;
-    const int step       = FFABS(sample(combed, x, y) - neighbours);
-
-    return 4 * FFABS(sample_like(other, combed, x, y) - neighbours) < step ? step * step : 0;
-}
-
 /** Whether, where one picture is combed, the other matches only one of its fields. */
 static int has_lost_a_field(void *log_ctx, const Luma *combed, const Luma *other)
 {
     const int stride = FFMAX(combed->width / COLUMNS, 1);
     /* A mean squared error of 1/8 would not show in a score. */
     const int negligible = FFMAX(combed->width / stride * combed->height / 8, 4096);
-    int64_t error[2]     = { 0 };
+    /* By field, the squared steps from the combed samples to the rows above and below. */
+    int64_t all[2] = { 0 }, replaced[2] = { 0 };
+    int lost;
 
-    for (int y = 2; y < combed->height - 2; y++)
-        for (int x = 0; x < combed->width; x += stride)
-            if (is_combed(combed, x, y))
-                error[y & 1] += replaced_step(combed, other, x, y);
+    for (int y = 2; y < combed->height - 2; y++) {
+        for (int x = 0; x < combed->width; x += stride) {
+            int neighbours, step;
+
+            if (!is_combed(combed, x, y))
+                continue;
+            neighbours  = (sample(combed, x, y - 1) + sample(combed, x, y + 1)) / 2;
+            step        = FFABS(sample(combed, x, y) - neighbours);
+            all[y & 1] += (int64_t)step * step;
+            /* A deinterlacer takes a sample to its neighbours' value; blur takes it halfway. */
+            if (4 * FFABS(sample_like(other, combed, x, y) - neighbours) < step)
+                replaced[y & 1] += (int64_t)step * step;
+        }
+    }
     av_log(log_ctx, AV_LOG_DEBUG,
-           "Error of the combed samples replaced: %" PRId64 " in the top field, %" PRId64
-           " in the bottom one.\n",
-           error[0], error[1]);
-    return FFMAX(error[0], error[1]) > FIELD_RATIO * FFMIN(error[0], error[1]) + negligible;
+           "Combing replaced: %" PRId64 " in the top field, %" PRId64 " in the bottom one, of "
+           "%" PRId64 " in all.\n",
+           replaced[0], replaced[1], all[0] + all[1]);
+    lost = replaced[1] > replaced[0];
+    return replaced[lost] > FIELD_RATIO * replaced[!lost] + negligible &&
+           replaced[lost] > all[lost] / LEAST_SHARE;
 }
 
 /** Whether the other input's frame rate is a given multiple of this one's. */
