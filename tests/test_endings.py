@@ -172,6 +172,20 @@ def test_a_gate_cannot_pass_because_the_output_exists(tmp_path, place, options):
     assert bool(done.returncode) == bool(options)
 
 
+@pytest.mark.parametrize(
+    "graphs",
+    [
+        "[0]select=0[d] -lavfi [d][1]{q}",
+        "[1]select=0[r] -lavfi [0][r]{q}",
+        "[0]select=0[d];[d][1]{q}[s] -lavfi [s]null",
+        "[0]select=0[d];[1]null[r] -lavfi [d][r]{q}",
+    ],
+    ids=["distorted", "reference", "output", "one of two"],
+)
+def test_no_frames_between_graphs(graphs):
+    run(harness.CPU, f"{INPUTS} -lavfi {graphs} {OUT}").assert_refused("No frames")
+
+
 def test_a_lavfi_input_that_is_never_read_cannot_pass():
     run(harness.CPU, f"-f lavfi -i {movies()} -i REF -map 1 {OUT}").assert_refused("interrupted")
 
