@@ -27,6 +27,9 @@
 #include "libavfilter/quality/kernels/device.h"
 #include "libavfilter/quality/metrics/adm_math.h"
 
+/** Rows whose loads overlap. The time of this pass is nearly all waiting for them. */
+#define BATCH 8
+
 KERNEL
 {
     const int item   = GROUP_X * THREADS + THREAD;
@@ -38,9 +41,16 @@ KERNEL
         const int bits  = Q_CAST(int, load_table(result * ADM_TOTAL_WORDS + 2));
         uint64_t sum    = 0u;
 
-        for (int i = first + item % grid.width; i < end; i += grid.width)
-            sum += adm_round(
-                Q_CAST(uint64_t, load_source(0, 2 * i + 1)) << 32 | load_source(0, 2 * i), bits);
+        for (int row = first + item % grid.width; row < end; row += BATCH * grid.width) {
+            Q_UNROLL
+            for (int k = 0; k < BATCH; k++) {
+                const int i = Q_MIN(row + k * grid.width, end - 1);
+                const uint64_t v =
+                    Q_CAST(uint64_t, load_source(0, 2 * i + 1)) << 32 | load_source(0, 2 * i);
+
+                sum += row + k * grid.width < end ? adm_round(v, bits) : Q_CAST(uint64_t, 0);
+            }
+        }
         if (sum != 0u)
             atomic_add_to_sum(result, Q_CAST(int64_t, sum));
     }

@@ -39,7 +39,7 @@
 
 #define MAX_INSTANCES (ADM_MAX_MEASURES / 2)
 /** The threads that share the rows of one result. */
-#define TOTAL_SLICES 32
+#define TOTAL_SLICES 128
 
 /** The blend of Barten's and Watson's contrast sensitivity is known only by these values. */
 static const struct {
