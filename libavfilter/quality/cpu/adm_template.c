@@ -36,8 +36,9 @@
 /** The positions in a row of a tile, with one more on either side. */
 #define ADM_SPAN        416
 #define ADM_TILE_HEIGHT 48
-/** Lets a loop of whole vectors begin at any position. */
-#define ADM_ROOM (ADM_SPAN + MAX_LANES)
+/** The most positions that a loop takes at a time. It may begin at any, and has no scalar tail. */
+#define ADM_STEP (2 * MAX_LANES)
+#define ADM_ROOM (ADM_SPAN + ADM_STEP)
 
 /** The 16-bit halves in a value that a scale reads, and in one after the vertical pass. */
 #define ADM_INPUT_HALVES(scale)  ((scale) > 1 ? 2 : 1)
@@ -330,7 +331,7 @@ static av_always_inline void adm_add_row(AdmScratch *s, const CpuPass *pass, Adm
     const AdmMeasure *measures = pass->table;
     const ptrdiff_t step       = (args->input_height + 1) / 2 - 2 * args->margin_y;
     const int width            = region.right - region.left;
-    const int count            = whole_vectors(width + 2);
+    const int count            = FFALIGN(width + 2, 2 * LANES);
     const int n                = y - (region.top - 1);
 
     for (int band = 0; y >= region.top && y < region.bottom && band < ADM_BANDS; band++)
@@ -427,7 +428,7 @@ static av_cold void adm_bind(CpuPass *pass)
 
     pass->run          = adm_tile;
     pass->scratch_size = sizeof(AdmScratch);
-    pass->tile_width   = whole_vectors((pass->width + columns - 1) / columns + 2) - 2;
+    pass->tile_width   = FFALIGN((pass->width + columns - 1) / columns + 2, ADM_STEP) - 2;
     pass->tile_height  = args->scale ? ADM_TILE_HEIGHT / 2 : ADM_TILE_HEIGHT;
 }
 
