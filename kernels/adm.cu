@@ -20,8 +20,8 @@
  * @file
  * One scale of ADM, and the low-pass pictures for the next.
  *
- * A group transforms a tile of 16 rows of 64 positions, of which it scores all but a ring. First
- * each thread filters one column of the input into shared memory. From then on it keeps a run
+ * A group transforms a tile of 16 rows of 32 positions, of which it scores all but the rim. First
+ * each thread filters half a column of the input into shared memory. From then on it keeps a run
  * of adjacent positions of one row in registers, and shares only their masking and their sums.
  *
  * The stored area of scale 0 has both pictures in one word, the reference above. The others have
@@ -36,32 +36,37 @@
 #define SAMPLE_SIZE 2
 #elif defined(VARIANT_scale1)
 #define SCALE 1
-#elif defined(VARIANT_scale2)
-#define SCALE 2
 #else
-#define SCALE 3
+/* Scales 2 and 3 differ only in a few shifts, which come from args.scale. */
+#define SCALE 2
 #endif
 
 #define GROUP_SIZE      QUALITY_GROUP
-#define RESIDENT_GROUPS 4
+#define RESIDENT_GROUPS 7
 #define ARGS            AdmArgs
 
 #include "libavfilter/quality/metrics/adm_math.h"
 
 #include "libavfilter/quality/kernels/device.h"
 
-#define ROWS       (ADM_GROUP_HEIGHT + 2)
-#define RUNS       (GROUP_SIZE / ROWS) ///< in a row
-#define RUN        8
-#define INPUT_ROWS (2 * ROWS + 2)
-#define INPUT_RUN  (2 * RUN + 2)
-#define PITCH      (GROUP_SIZE + SHARED_PADDING)
+#define ROWS (ADM_GROUP_HEIGHT + 2)
+#define RUNS (GROUP_SIZE / ROWS) ///< in a row
+#define RUN  4
 
-#define ROW    (THREAD & (ROWS - 1))
-#define COLUMN (THREAD / ROWS * RUN)
+/* A thread's part of the tile: in the vertical pass, and afterwards. */
+#define INPUT_COLUMNS (2 * RUNS * RUN)
+#define FILTERED_ROWS (ROWS * INPUT_COLUMNS / GROUP_SIZE)
+#define INPUT_ROWS    (2 * FILTERED_ROWS + 2)
+#define INPUT_COLUMN  (THREAD & (INPUT_COLUMNS - 1))
+#define FIRST_ROW     (THREAD / INPUT_COLUMNS * FILTERED_ROWS)
+#define SECOND_HALF   (GROUP_SIZE / 2)
+#define INPUT_RUN     (2 * RUN + 2)
+#define ROW           (THREAD & (ROWS - 1))
+#define COLUMN        (THREAD / ROWS * RUN)
 
 /* The filtered columns fill the shared memory. Later it holds these two. */
-#define MASKING      0
+#define PITCH        (INPUT_COLUMNS + SHARED_PADDING)
+#define MASKING      4 ///< after room for a left neighbour, in whole quads
 #define PARTIAL_SUMS (ROWS * PITCH)
 
 SHARED uint32_t tile[2 * ROWS * PITCH + 2];
@@ -71,6 +76,8 @@ SHARED uint32_t tile[2 * ROWS * PITCH + 2];
 #else
 #define DEPTH args.depth
 #endif
+
+#define EXACT_SCALE (SCALE < 2 ? SCALE : args.scale)
 
 /** A threshold that hides any coefficient, for positions that are not scored. */
 #define HIDES_ALL (SCALE == 0 ? (1u << 21) - 1u : 0x7fffffffu)
@@ -101,13 +108,13 @@ Q_FUNCTION void load_pair(PASS_PARAMETER int x, int y, int i, Q_INOUT int ref[IN
 #endif
 }
 
-/** Loads this thread's column of the input under the tile that starts at (left, top). */
+/** Loads this thread's part of the input under the tile that starts at (left, top). */
 Q_FUNCTION void load_input(PASS_PARAMETER int left, int top, Q_INOUT int ref[INPUT_ROWS],
                            Q_INOUT int dist[INPUT_ROWS])
 {
     const int x =
-        locate(2 * left - 1 + THREAD, args.input_width, args.source_left, args.source_width);
-    const int y = 2 * top - 1;
+        locate(2 * left - 1 + INPUT_COLUMN, args.input_width, args.source_left, args.source_width);
+    const int y = 2 * (top + FIRST_ROW) - 1;
 
     if (y >= Q_MAX(args.source_top, 0) &&
         y + INPUT_ROWS <= Q_MIN(args.source_top + args.source_height, args.input_height)) {
@@ -150,16 +157,16 @@ Q_FUNCTION void filter_down(PASS_PARAMETER int wavelet, const int v[INPUT_ROWS])
     const int offset = (1 << bits >> 1) * (SCALE == 0 && wavelet == ADM_LOW ? 1 - ADM_LOW_GAIN : 1);
 
     Q_UNROLL
-    for (int i = 0; i < ROWS; i++)
-        tile[(wavelet * ROWS + i) * PITCH + THREAD] =
+    for (int i = 0; i < FILTERED_ROWS; i++)
+        tile[(wavelet * ROWS + FIRST_ROW + i) * PITCH + INPUT_COLUMN] =
             Q_CAST(uint32_t, weigh(wavelet, SCALE > 1, offset, bits, v[2 * i], v[2 * i + 1],
                                    v[2 * i + 2], v[2 * i + 3]));
 }
 
 /** The last position of a row takes in two stale words. Nothing uses it. */
-Q_FUNCTION void filter_across(int down, int across, Q_INOUT int band[RUN])
+Q_FUNCTION void filter_across(PASS_PARAMETER int down, int across, Q_INOUT int band[RUN])
 {
-    const int bits = ADM_HORIZONTAL_BITS(SCALE);
+    const int bits = ADM_HORIZONTAL_BITS(EXACT_SCALE);
     int v[INPUT_RUN];
 
     Q_UNROLL
@@ -177,41 +184,38 @@ Q_FUNCTION void transform(PASS_PARAMETER const int v[INPUT_ROWS], Q_INOUT int lo
     filter_down(PASS ADM_LOW, v);
     filter_down(PASS ADM_HIGH, v);
     sync_group();
-    filter_across(ADM_LOW, ADM_LOW, low);
-    filter_across(ADM_LOW, ADM_HIGH, bands[ADM_VERTICAL]);
-    filter_across(ADM_HIGH, ADM_LOW, bands[ADM_HORIZONTAL]);
-    filter_across(ADM_HIGH, ADM_HIGH, bands[ADM_DIAGONAL]);
+    filter_across(PASS ADM_LOW, ADM_LOW, low);
+    filter_across(PASS ADM_LOW, ADM_HIGH, bands[ADM_VERTICAL]);
+    filter_across(PASS ADM_HIGH, ADM_LOW, bands[ADM_HORIZONTAL]);
+    filter_across(PASS ADM_HIGH, ADM_HIGH, bands[ADM_DIAGONAL]);
     sync_group();
 }
 
-#if SCALE < ADM_SCALES - 1
-Q_FUNCTION void store_low_pass(PASS_PARAMETER const int ref[RUN], const int dist[RUN])
+Q_FUNCTION Quad make_quad(const int run[RUN])
+{
+    const Quad quad = { run[0], run[1], run[2], run[3] };
+
+    return quad;
+}
+
+Q_FUNCTION void store_low_pass(PASS_PARAMETER Q_INOUT int ref[RUN], const int dist[RUN])
 {
     const int x     = GROUP_X * ADM_GROUP_WIDTH + COLUMN;
     const int y     = GROUP_Y * ADM_GROUP_HEIGHT + ROW;
     const int pitch = ADM_PITCH(grid.width);
 
-    if (ROW >= ADM_GROUP_HEIGHT || y >= grid.height)
+    if (COLUMN >= ADM_GROUP_WIDTH || x >= grid.width || ROW >= ADM_GROUP_HEIGHT || y >= grid.height)
         return;
-    Q_UNROLL
-    for (int i = 0; i < RUN; i += 4) {
-        if (COLUMN + i >= ADM_GROUP_WIDTH || x + i >= grid.width)
-            continue;
 #if SCALE == 0
-#define BOTH(i) Q_CAST(int, Q_CAST(uint32_t, ref[i]) << 16 | Q_CAST(uint32_t, dist[i] & 0xffff))
-        const Quad both = { BOTH(i), BOTH(i + 1), BOTH(i + 2), BOTH(i + 3) };
-
-        store_target_quad(0, y * pitch + x + i, both);
+    Q_UNROLL
+    for (int i = 0; i < RUN; i++)
+        ref[i] = Q_CAST(int, Q_CAST(uint32_t, ref[i]) << 16) | (dist[i] & 0xffff);
+    store_target_quad(0, y * pitch + x, make_quad(ref));
 #else
-        const Quad of_ref  = { ref[i], ref[i + 1], ref[i + 2], ref[i + 3] };
-        const Quad of_dist = { dist[i], dist[i + 1], dist[i + 2], dist[i + 3] };
-
-        store_target_quad(0, (2 * y + REFERENCE) * pitch + x + i, of_ref);
-        store_target_quad(0, (2 * y + DISTORTED) * pitch + x + i, of_dist);
+    store_target_quad(0, (2 * y + REFERENCE) * pitch + x, make_quad(ref));
+    store_target_quad(0, (2 * y + DISTORTED) * pitch + x, make_quad(dist));
 #endif
-    }
 }
-#endif
 
 /** The part of a tile, from its corner, that is scored, and where it lies. */
 Q_STRUCT(Region)
@@ -228,31 +232,42 @@ Q_FUNCTION bool scores_column(Region region, int i)
            Q_CAST(uint32_t, region.end_column - region.first_column);
 }
 
-/** Adds the sums of all runs to those of their rows. A barrier must pass before the next call. */
-Q_FUNCTION void add_rows(PASS_PARAMETER Region region, int kind, const uint64_t sums[ADM_BANDS])
+/**
+ * Adds up the sums of all runs, by band and row. The threads from the given one on get a total
+ * each, and the rest 0. A barrier must pass before the next call.
+ */
+Q_FUNCTION uint64_t sum_rows(const uint64_t sums[ADM_BANDS], int first_thread)
 {
-    const int band = THREAD / ROWS;
+    const int band = THREAD / ROWS - first_thread / ROWS;
+    uint64_t total = 0u;
 
     Q_UNROLL
     for (int b = 0; b < ADM_BANDS; b++) {
-        tile[PARTIAL_SUMS + 2 * ((b * GROUP_SIZE) + THREAD)]     = Q_CAST(uint32_t, sums[b]);
-        tile[PARTIAL_SUMS + 2 * ((b * GROUP_SIZE) + THREAD) + 1] = Q_CAST(uint32_t, sums[b] >> 32);
+        tile[PARTIAL_SUMS + 2 * (b * GROUP_SIZE + THREAD)]     = Q_CAST(uint32_t, sums[b]);
+        tile[PARTIAL_SUMS + 2 * (b * GROUP_SIZE + THREAD) + 1] = Q_CAST(uint32_t, sums[b] >> 32);
     }
     sync_group();
-    if (band < ADM_BANDS && ROW >= region.first_row && ROW < region.end_row) {
-        const int scored_rows = region.height - 2 * args.margin_y;
-        uint64_t sum          = 0u;
-
+    if (band >= 0 && band < ADM_BANDS) {
         Q_UNROLL
         for (int run = 0; run < RUNS; run++) {
             const int i = PARTIAL_SUMS + 2 * (band * GROUP_SIZE + run * ROWS + ROW);
 
-            sum += Q_CAST(uint64_t, tile[i + 1]) << 32 | tile[i];
+            total += Q_CAST(uint64_t, tile[i + 1]) << 32 | tile[i];
         }
+    }
+    return total;
+}
+
+/** Adds this thread's result of sum_rows() to the row sums of the reference, 0, or of a measure. */
+Q_FUNCTION void add_row(PASS_PARAMETER Region region, int kind, uint64_t total)
+{
+    const int band        = (THREAD & (SECOND_HALF - 1)) / ROWS;
+    const int scored_rows = region.height - 2 * args.margin_y;
+
+    if (total != 0u && ROW >= region.first_row && ROW < region.end_row)
         atomic_add_to_sum((kind * ADM_BANDS + band) * scored_rows + region.top + ROW -
                               args.margin_y,
-                          Q_CAST(int64_t, sum));
-    }
+                          Q_CAST(int64_t, total));
 }
 
 /** Adds a rounded term, but leaves the shift for later. The terms of a run fit 64 bits even so. */
@@ -263,7 +278,7 @@ Q_FUNCTION uint64_t add_term(uint64_t sum, uint32_t square, uint32_t size, int b
     return Q_UNSIGNED_WIDE_MAD(square, size, sum >> 32 << 32 | low);
 }
 
-Q_FUNCTION void add_reference(PASS_PARAMETER Region region, const Bands(ref))
+Q_FUNCTION uint64_t sum_reference(PASS_PARAMETER Region region, const Bands(ref))
 {
     const int bits = adm_reference_shift(SCALE, args.scored_width_bits);
     uint64_t sums[ADM_BANDS];
@@ -276,12 +291,12 @@ Q_FUNCTION void add_reference(PASS_PARAMETER Region region, const Bands(ref))
         for (int i = 0; i < RUN; i++) {
             const uint32_t size = adm_abs(ref[band][i]);
 
-            sum = add_term(sum, adm_reference_square(SCALE, size),
+            sum = add_term(sum, adm_reference_square(EXACT_SCALE, size),
                            scores_column(region, i) ? size : 0u, bits);
         }
         sums[band] = sum >> bits;
     }
-    add_rows(PASS region, 0, sums);
+    return sum_rows(sums, SECOND_HALF);
 }
 
 Q_FUNCTION int pick(const int run[RUN], int index)
@@ -303,8 +318,8 @@ Q_FUNCTION int find_aligned(const Bands(ref), const Bands(dist))
     for (int i = 0; i < RUN; i++)
         verdicts |= adm_estimate_alignment(ref[0][i], ref[1][i], dist[0][i], dist[1][i]) << 2 * i;
     /* About one position in 30000 */
-    while ((verdicts & ADM_UNDECIDED * 0x5555) != 0) {
-        const int i = Q_LOG2(Q_CAST(uint32_t, verdicts & ADM_UNDECIDED * 0x5555)) >> 1;
+    while ((verdicts & ADM_UNDECIDED * 0x55) != 0) {
+        const int i = Q_LOG2(Q_CAST(uint32_t, verdicts & ADM_UNDECIDED * 0x55)) >> 1;
 
         verdicts ^= (ADM_UNDECIDED | adm_exact_alignment(pick(ref[0], i), pick(ref[1], i),
                                                          pick(dist[0], i), pick(dist[1], i)))
@@ -337,7 +352,7 @@ Q_FUNCTION void add_neighbours(Region region, Q_INOUT uint32_t thresholds[RUN])
 
     Q_UNROLL
     for (int i = 0; i < RUN + 2; i++) {
-        const int column = MASKING + 3 + COLUMN + i;
+        const int column = MASKING + COLUMN + i - 1;
 
         columns[i] = tile[above * PITCH + column] + tile[ROW * PITCH + column] +
                      tile[below * PITCH + column];
@@ -351,8 +366,8 @@ Q_FUNCTION void add_neighbours(Region region, Q_INOUT uint32_t thresholds[RUN])
     }
 }
 
-Q_FUNCTION void add_measure(PASS_PARAMETER Region region, int index, const Bands(restored),
-                            const Bands(dist), int aligned)
+Q_FUNCTION uint64_t sum_measure(PASS_PARAMETER Region region, int index, const Bands(restored),
+                                const Bands(dist), int aligned)
 {
     const AdmMeasure measure = load_measure(PASS index);
     uint64_t sums[ADM_BANDS];
@@ -374,8 +389,8 @@ Q_FUNCTION void add_measure(PASS_PARAMETER Region region, int index, const Bands
             centre            += masking.centre;
             neighbour         += masking.neighbour;
         }
-        tile[MASKING + ROW * PITCH + 4 + COLUMN + i] = neighbour;
-        thresholds[i]                                = centre - neighbour;
+        tile[MASKING + ROW * PITCH + COLUMN + i] = neighbour;
+        thresholds[i]                            = centre - neighbour;
     }
     sync_group();
     add_neighbours(region, thresholds);
@@ -394,7 +409,7 @@ Q_FUNCTION void add_measure(PASS_PARAMETER Region region, int index, const Bands
         }
         sums[band] = sum >> bits;
     }
-    add_rows(PASS region, 1 + index, sums);
+    return sum_rows(sums, 0);
 }
 
 Q_FUNCTION Region find_region(PASS_PARAMETER int left, int top)
@@ -417,6 +432,7 @@ KERNEL
     const Region region = find_region(PASS args.left + GROUP_X * ADM_GROUP_WIDTH,
                                       args.top + GROUP_Y * ADM_GROUP_HEIGHT);
     int ref_column[INPUT_ROWS], dist_column[INPUT_ROWS], ref_low[RUN], dist_low[RUN];
+    uint64_t of_reference;
     int aligned = 0;
     Bands(ref);
     Bands(dist);
@@ -425,13 +441,12 @@ KERNEL
     load_input(PASS region.left, region.top, ref_column, dist_column);
     transform(PASS ref_column, ref_low, ref);
     transform(PASS dist_column, dist_low, dist);
-#if SCALE < ADM_SCALES - 1
-    store_low_pass(PASS ref_low, dist_low);
-#endif
+    if (EXACT_SCALE < ADM_SCALES - 1)
+        store_low_pass(PASS ref_low, dist_low);
     if (region.first_column >= region.end_column || region.first_row >= region.end_row)
         return;
 
-    add_reference(PASS region, ref);
+    of_reference = sum_reference(PASS region, ref);
     if (args.enhances != 0)
         aligned = find_aligned(ref, dist);
     Q_UNROLL
@@ -441,5 +456,7 @@ KERNEL
             restored[band][i] = adm_restore(SCALE, ref[band][i], dist[band][i]);
     }
     for (int index = 0; index < args.nb_measures; index++)
-        add_measure(PASS region, index, restored, dist, aligned);
+        add_row(PASS region, 1 + index, sum_measure(PASS region, index, restored, dist, aligned));
+    /* Vulkan waits for each atomic. Here that overlaps the first half's wait for its last. */
+    add_row(PASS region, 0, of_reference);
 }

@@ -236,8 +236,8 @@ static av_cold void plan_together(QualityPlan *plan, const QualityFeature *const
     const enum QualityKernel kernels[ADM_SCALES] = {
         depth > 8 ? QUALITY_KERNEL_adm_u16 : QUALITY_KERNEL_adm_u8,
         QUALITY_KERNEL_adm_scale1,
-        QUALITY_KERNEL_adm_scale2,
-        QUALITY_KERNEL_adm_scale3,
+        QUALITY_KERNEL_adm_coarse,
+        QUALITY_KERNEL_adm_coarse,
     };
     uint32_t totals[MAX_INSTANCES][ADM_NB_RESULTS][ADM_TOTAL_WORDS] = { 0 };
     /* It grows to span the row sums of all scales, which are reserved one after another. */

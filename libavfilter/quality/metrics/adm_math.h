@@ -21,8 +21,8 @@
  * The detail loss metric: constants and the maths of one wavelet coefficient. Every
  * result is an exact integer, so all back ends produce the same sums.
  *
- * Coefficients have 16 bits at scale 0 and 31 above it. The scale and the band are meant
- * to be constants where these functions are called.
+ * Coefficients have 16 bits at scale 0 and 31 above it. The code is shortest where
+ * the scale and the band are constants.
  */
 
 #ifndef AVFILTER_QUALITY_METRICS_ADM_MATH_H
@@ -76,7 +76,7 @@ Q_STRUCT(AdmMeasure)
 #define ADM_MAX_MEASURES 12
 
 /** The positions that a group of GPU threads stores and scores. */
-#define ADM_GROUP_WIDTH  60
+#define ADM_GROUP_WIDTH  28
 #define ADM_GROUP_HEIGHT 14
 
 /**
