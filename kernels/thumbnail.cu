@@ -39,6 +39,8 @@
 
 #include "libavfilter/quality/kernels/device.h"
 
+#define LOAD(row) load_sample(0, x, (row) * args.step + args.step / 2)
+
 SHARED uint32_t columns[GROUP_SIZE];
 
 KERNEL
@@ -52,19 +54,19 @@ KERNEL
         top == bottom ? 0
                       : QUALITY_THUMBNAIL_HEIGHT - thumbnail_overlap(bottom, args.height, GROUP_Y,
                                                                      QUALITY_THUMBNAIL_HEIGHT);
-    const uint32_t outside = Q_CAST(uint32_t, above) * load_sample(0, x, top) +
-                             Q_CAST(uint32_t, below) * load_sample(0, x, bottom);
-    uint32_t column        = 0;
-    int y                  = top;
+    const uint32_t outside =
+        Q_CAST(uint32_t, above) * LOAD(top) + Q_CAST(uint32_t, below) * LOAD(bottom);
+    uint32_t column = 0;
+    int y           = top;
 
     for (; y + BATCH - 1 <= bottom; y += BATCH) {
         Q_UNROLL
         for (int i = 0; i < BATCH; i++)
-            column += load_sample(0, x, y + i);
+            column += LOAD(y + i);
     }
     Q_UNROLL
     for (int i = 0; i < BATCH - 1; i++)
-        column += y + i <= bottom ? load_sample(0, x, y + i) : 0u;
+        column += y + i <= bottom ? LOAD(y + i) : 0u;
     columns[THREAD] = column * Q_CAST(uint32_t, QUALITY_THUMBNAIL_HEIGHT) - outside;
     sync_group();
 

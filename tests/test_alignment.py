@@ -168,11 +168,29 @@ def test_one_frame_in_120(conversion):
     assert shifts(run) == []
 
 
-@pytest.mark.parametrize("size", ["3x2", "33x19", "300x170"])
+def test_output_rate_of_one_frame_in_40():
+    """Its first two frames are neighbours."""
+    ref = reference(100, 40)
+    lossless = convert(ref, "y4m", "-r", 1)
+    shown = [clips.decoded(ref).index(frame) for frame in clips.decoded(lossless)]
+    dist = encode(lossless, "-frames:v", 4)
+    score(harness.CPU, dist, ref).assert_pairs(dist, pairs(shown[:4]))
+
+
+@pytest.mark.parametrize("size", ["3x2", "33x19", "300x170", "40x2883"])
 @pytest.mark.parametrize("pixels", ["yuv444p", "yuv444p16"])
 def test_thumbnails_of_any_size_show_a_flat_picture_as_blank(backend, size, pixels):
     source = f"color=white:d=0.08,scale={size},format={pixels}"
     assert score(backend, source, source).log["blank_frames"] == 2
+
+
+def test_a_tall_reference_is_followed(backend):
+    """Only some of its rows are read for the thumbnail."""
+    dist = "testsrc2=s=64x720:d=0.6,trim=start_frame=2,setpts=PTS-STARTPTS"
+    run = score(
+        backend, dist, "testsrc2=s=64x720:d=0.6", "n_subsample=20", ref_filters="scale=128:1440"
+    )
+    assert shifts(run) == [(0, 2)]
 
 
 def test_a_smaller_and_deeper_rendition_is_followed(backend):

@@ -24,8 +24,8 @@
 
 #include "inputs.h"
 
-/** More would hold more frames, and compete with the pairs for the queues of a GPU. */
-#define JOBS_IN_FLIGHT 2
+/** Enough to keep ahead of the pairs; more would only hold more frames. */
+#define JOBS_IN_FLIGHT 4
 
 av_cold int ff_quality_inputs_init(QualityInputs *inputs, AVFilterContext *ctx,
                                    const QualityBackend *backend, const QualityOptions *options)
@@ -111,8 +111,8 @@ static int start_thumbnails(QualityInputs *inputs, enum QualityInput input)
 static void make_thumbnail(QualityThumbnail *thumbnail, const QualityImage *luma,
                            const int64_t *sums)
 {
-    const double scale =
-        ldexp(QUALITY_THUMBNAIL_LEVEL, 8 - luma->depth) / luma->width / luma->height;
+    const int rows     = luma->height / thumbnail_row_step(luma->height);
+    const double scale = ldexp(QUALITY_THUMBNAIL_LEVEL, 8 - luma->depth) / luma->width / rows;
 
     for (int i = 0; i < QUALITY_THUMBNAIL_SIZE; i++)
         thumbnail->samples[i] = (int16_t)((double)sums[i] * scale + 0.5);

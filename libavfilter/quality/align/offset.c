@@ -87,7 +87,8 @@ static void add_savings(const QualityPairing *p, Diagonal *d, int64_t first, int
         const QualityFrame *frame = DISTORTED(p, n), *before = DISTORTED(p, n - 1);
         const int64_t partner = partner_on(p, d, n);
 
-        if (ff_quality_known(p, partner) != partner)
+        if (ff_quality_known(p, partner) != partner ||
+            ff_quality_thumbnail_is_blank(&frame->thumbnail))
             continue;
         d->picture +=
             av_clipd(frame->cost - ff_quality_cost(p, n, partner), -MAX_SAVING, MAX_SAVING);

@@ -47,7 +47,8 @@
 #define CADENCE_LAG_TOLL 0.03
 #define LEAD_TOLL        0.02
 #define CADENCE_TOLL     0.04
-#define SMEAR_TOLL       0.22
+#define LEADER_TOLL      2
+#define SMEAR_TOLL       0.18
 
 /** A frame is frozen if its change has less variance than this, given that of the reference's. */
 #define FROZEN(expected) (0.05 * (expected) + 0.1)
@@ -66,8 +67,8 @@
 /** FFmpeg's conversions keep the last frame before so many output frames after an output's time. */
 static const double leads[] = { 0, 0.5, -1.1, -0.6 };
 /** Temporal filters: the weights, in 16ths, of a frame and of those before it. */
-static const int16_t smears[QUALITY_NB_SMEARS][7] = {
-    { 8, 8 }, { 5, 6, 5 }, { 4, 4, 4, 4 }, { 8, 4, 2, 1, 1 }, { 4, 3, 3, 2, 2, 1, 1 },
+static const int16_t smears[QUALITY_NB_SMEARS][9] = {
+    { 8, 8 }, { 5, 6, 5 }, { 4, 4, 4, 4 }, { 8, 4, 2, 1, 1 }, { 4, 3, 2, 2, 1, 1, 1, 1, 1 },
 };
 
 enum Rule {
@@ -88,7 +89,7 @@ enum Kind {
     SHIFT,
 };
 
-static const double start_prices[] = { [SMEAR] = 3.5, [CADENCE] = 0.6, [SHIFT] = SHIFT_PRICE };
+static const double start_prices[] = { [SMEAR] = 3, [CADENCE] = 0.6, [SHIFT] = SHIFT_PRICE };
 
 /** What a rule makes of one frame. */
 typedef struct Choice {
@@ -279,25 +280,37 @@ static double price_of(const QualityPairing *p, int rule, const Choice *choices)
                : SHIFT_PRICE;
 }
 
+/** From 0 if p->searched stands still while the reference moves on, to 1. */
+static double liveliness(const QualityPairing *p, int closest, const Choice *choices)
+{
+    const Choice *on_time = &choices[NEAREST], *output = &choices[OUTPUT_CFR];
+    QualityThumbnail expected;
+
+    /* A higher rate is meant to repeat frames, and -r starts with neighbours however low it is. */
+    if (p->searched == p->started || (p->ratio && p->ratio < 1 && closest >= -1) ||
+        (p->ratio >= 2 && output->partner == output->previous + 1))
+        return 1;
+    ff_quality_thumbnail_subtract(&expected, ff_quality_shown(p, on_time->partner),
+                                  ff_quality_shown(p, on_time->previous));
+    return fmin(DISTORTED(p, p->searched)->change.variance / FROZEN(expected.variance), 1);
+}
+
 /** Fills in what a path that follows each rule pays for p->searched. */
 static void weigh_rules(const QualityPairing *p, int closest, Choice *choices)
 {
-    const Choice *on_time = &choices[NEAREST];
-    const int out_of_reach =
-        closest == p->search.ahead ||
-        (closest == -p->search.behind &&
-         DISTORTED(p, p->searched)->nearest + closest >= p->tracks[QUALITY_REFERENCE].skip);
-    /* A conversion to a higher rate is meant to repeat frames. */
-    const int may_repeat = p->searched == p->started || (p->ratio && p->ratio < 1 && closest >= -1);
-    const int so_far     = p->searched > p->started ? DISTORTED(p, p->searched - 1)->rule : NEAREST;
-    double least         = INFINITY, weight;
-    QualityThumbnail expected;
+    const QualityFrame *frame = DISTORTED(p, p->searched);
+    const Choice *on_time     = &choices[NEAREST];
+    const int out_of_reach    = closest == p->search.ahead ||
+                                (closest == -p->search.behind &&
+                                 frame->nearest + closest >= p->tracks[QUALITY_REFERENCE].skip);
+    const int so_far    = p->searched > p->started ? DISTORTED(p, p->searched - 1)->rule : NEAREST;
+    const double weight = liveliness(p, closest, choices);
+    /* In steady motion, only its first frames tell a video with a leader from a smeared one. */
+    const int leader = p->searched <= p->tracks[QUALITY_DISTORTED].skip + 1 &&
+                       !ff_quality_thumbnail_is_blank(ff_quality_shown(p, 0)) &&
+                       (weight < 0.2 || ff_quality_thumbnail_is_blank(&frame->thumbnail));
+    double least     = INFINITY;
 
-    ff_quality_thumbnail_subtract(&expected, ff_quality_shown(p, on_time->partner),
-                                  ff_quality_shown(p, on_time->previous));
-    weight = may_repeat
-                 ? 1
-                 : fmin(DISTORTED(p, p->searched)->change.variance / FROZEN(expected.variance), 1);
     for (int rule = 0; rule < p->search.nb_rules; rule++)
         least = FFMIN(least, choices[rule].picture + choices[rule].change);
 
@@ -318,7 +331,7 @@ static void weigh_rules(const QualityPairing *p, int closest, Choice *choices)
         if (rule != NEAREST && !exists)
             cost = FFMIN(cost, on_time->cost);
         else if (kind == SMEAR)
-            cost = FFMIN(cost + SMEAR_TOLL, FFMAX(cost, on_time->cost));
+            cost = FFMIN(cost + SMEAR_TOLL, FFMAX(cost, on_time->cost)) + leader * LEADER_TOLL;
         else if (kind == SHIFT)
             cost += lags ? LAG_TOLL : LEAD_TOLL;
         else
@@ -420,17 +433,16 @@ QualityMatch ff_quality_search_match(const QualityPairing *p)
                                                      !is_cadence(p, (double)moved) };
 
     /* Where the path goes back, frames were put in: repeats, or pictures from elsewhere. */
-    if (p->ratio ? partner > resumes || partner < p->partner
-                 : partner >= resumes || (shifted && partner <= p->partner)) {
+    if (partner >= resumes || partner < p->partner ||
+        (shifted && partner == p->partner && !p->ratio)) {
         if (p->partner < 0 && !p->ratio)
             return (QualityMatch){ -1 };
         partner = closest_held(p, p->next, p->partner, FFMAX(p->partner, FFMIN(resumes, partner)));
         return (QualityMatch){ p->ratio || shows(p, partner) ? partner : -1 };
     }
     if (!REFERENCE(p, partner)->frame)
-        return (
-            QualityMatch){ closest_held(p, p->next, p->partner, frame->nearest + p->search.ahead) };
-    return (QualityMatch){ partner, shifted ? (int)moved : 0 };
+        partner = closest_held(p, p->next, p->partner, frame->nearest + p->search.ahead);
+    return (QualityMatch){ partner, shifted ? (int)(partner - frame->nearest) : 0 };
 }
 
 void ff_quality_search_thin(QualityPairing *p)

@@ -35,16 +35,16 @@ typedef struct ThumbnailScratch {
     uint32_t columns[THUMBNAIL_TILE_WIDTH];
 } ThumbnailScratch;
 
-static void thumbnail_add_columns(ThumbnailScratch *s, const CpuPlane *plane, CpuTile tile,
-                                  int cell)
+static void thumbnail_add_columns(ThumbnailScratch *s, const CpuPass *pass, CpuTile tile, int cell)
 {
-    const int bottom = thumbnail_last(plane->height, cell, QUALITY_THUMBNAIL_HEIGHT);
+    const ThumbnailArgs *args = pass->args;
+    const int bottom          = thumbnail_last(args->height, cell, QUALITY_THUMBNAIL_HEIGHT);
 
     memset(s->columns, 0, tile.width * sizeof(*s->columns));
-    for (int y = thumbnail_first(plane->height, cell, QUALITY_THUMBNAIL_HEIGHT); y <= bottom; y++) {
-        const uint16_t weight = thumbnail_overlap(y, plane->height, cell, QUALITY_THUMBNAIL_HEIGHT);
+    for (int y = thumbnail_first(args->height, cell, QUALITY_THUMBNAIL_HEIGHT); y <= bottom; y++) {
+        const uint16_t weight = thumbnail_overlap(y, args->height, cell, QUALITY_THUMBNAIL_HEIGHT);
 
-        read_row(s->row, plane, tile.x, y, tile.width);
+        read_row(s->row, &pass->in[0], tile.x, y * args->step + args->step / 2, tile.width);
         VECTORIZE
         for (int i = 0; i < tile.width; i++)
             s->columns[i] += (uint32_t)s->row[i] * weight;
@@ -56,7 +56,7 @@ static void thumbnail_tile(const CpuPass *pass, CpuTile tile, void *scratch, int
     ThumbnailScratch *s = scratch;
 
     for (int row = tile.y; row < tile.y + tile.height; row++) {
-        thumbnail_add_columns(s, &pass->in[0], tile, row);
+        thumbnail_add_columns(s, pass, tile, row);
         for (int cell = 0; cell < QUALITY_THUMBNAIL_WIDTH; cell++) {
             const int first =
                 FFMAX(thumbnail_first(pass->width, cell, QUALITY_THUMBNAIL_WIDTH), tile.x);

@@ -19,7 +19,7 @@
 /**
  * @file
  * Shrinks the luma of both pictures for the alignment, each at its own size and depth. A result is
- * the mean of a cell times the number of samples in the picture; they go by picture, row and column.
+ * the mean of a cell times the number of samples that are read; they go by picture, row and column.
  */
 
 #include "plan.h"
@@ -33,7 +33,8 @@ static av_cold void thumbnail_plan(QualityPlan *plan, const QualityFeature *cons
 
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
         const QualityImage *luma = &plan->planes[i][0];
-        const ThumbnailArgs args = { .height = luma->height };
+        const int step           = thumbnail_row_step(luma->height);
+        const ThumbnailArgs args = { .height = luma->height / step, .step = step };
         const QualityPass pass   = {
             .kernel = luma->depth > 8 ? QUALITY_KERNEL_thumbnail_u16 : QUALITY_KERNEL_thumbnail_u8,
             .width  = luma->width,

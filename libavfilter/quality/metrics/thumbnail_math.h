@@ -34,8 +34,15 @@
 
 Q_STRUCT(ThumbnailArgs)
 {
-    int height; ///< of the picture
+    int height; ///< the rows that are read
+    int step;   ///< from one of them to the next
 };
+
+/** Of a very tall picture, some of the rows are enough. */
+Q_FUNCTION int thumbnail_row_step(int height)
+{
+    return 1 + height / 1440;
+}
 
 /**
  * How much of a sample lies in a cell, along a side of so many samples and cells. A whole sample
