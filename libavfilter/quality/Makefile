@@ -49,9 +49,9 @@ libavfilter/quality/cpu/%.o:      CFLAGS += -ftree-vectorize -fno-trapping-math
 libavfilter/quality/align/%.o:    CFLAGS += -ftree-vectorize -fno-trapping-math
 libavfilter/quality/model/svr.o:  CFLAGS += -ftree-vectorize -fno-trapping-math
 # Unless it realigns the stack, clang spills vectors across cache lines.
-libavfilter/quality/cpu/avx2.o:   CFLAGS += -mstackrealign -mavx2
+libavfilter/quality/cpu/avx2.o:   CFLAGS += -mstackrealign -mavx2 -mfma
 libavfilter/quality/cpu/avx512.o: CFLAGS += -mstackrealign -mavx512bw -mavx512cd -mavx512dq \
-                                            -mavx512vl -mavx512vnni
+                                            -mavx512vl -mavx512vnni -mfma
 
 TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_cpu quality_math quality_model quality_resample
 TESTPROGS-$(CONFIG_QUALITY_FILTER) += quality_adm

@@ -73,7 +73,7 @@ static const struct {
 } variants[] = {
     { "baseline", 0, 0 },
 #if ARCH_X86
-    { "avx2", ~(AV_CPU_FLAG_AVX512 | AV_CPU_FLAG_AVX512ICL), AV_CPU_FLAG_AVX2 },
+    { "avx2", ~(AV_CPU_FLAG_AVX512 | AV_CPU_FLAG_AVX512ICL), AV_CPU_FLAG_AVX2 | AV_CPU_FLAG_FMA3 },
     { "avx512", ~0, AV_CPU_FLAG_AVX512ICL },
 #endif
 };

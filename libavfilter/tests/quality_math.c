@@ -150,8 +150,10 @@ static void test_computed_logarithm(void)
             const uint32_t v   = (VIF_LOG_MANTISSAS + i) << cut;
             const int expected = table_log(v);
 
-            EXPECT(vif_computed_log(v) == expected, "%" PRIu32, v);
-            EXPECT(vif_computed_log(v + (1u << cut) - 1) == expected, "%" PRIu32, v);
+            for (int fused = 0; fused < 2; fused++) {
+                EXPECT(vif_computed_log(v, fused) == expected, "%" PRIu32, v);
+                EXPECT(vif_computed_log(v + (1u << cut) - 1, fused) == expected, "%" PRIu32, v);
+            }
         }
     }
 }

@@ -62,7 +62,7 @@ static av_cold const CpuVariant *best_variant(void)
         return &ff_quality_cpu_avx512;
 #endif
 #if ARCH_X86 && HAVE_AVX2
-    if (av_get_cpu_flags() & AV_CPU_FLAG_AVX2)
+    if (av_get_cpu_flags() & AV_CPU_FLAG_AVX2 && av_get_cpu_flags() & AV_CPU_FLAG_FMA3)
         return &ff_quality_cpu_avx2;
 #endif
     return &ff_quality_cpu_baseline;

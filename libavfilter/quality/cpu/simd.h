@@ -50,6 +50,12 @@
 #define LANES 4
 #endif
 
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#define HAS_FMA 1
+#else
+#define HAS_FMA 0
+#endif
+
 /*
  * These precede a loop in which no iteration reads what another writes. Left to itself, clang
  * narrows the vectors of a loop that has a 64-bit step. Several vectors at a time hide the

@@ -24,13 +24,18 @@
 
 #include "libavfilter/quality/metrics/vif_math.h"
 
+static av_always_inline float vif_multiply_add(float a, float b, float c, int fused)
+{
+    return fused ? fmaf(a, b, c) : (float)(a * b) + c;
+}
+
 /**
  * vif_log() without its table, whose look-ups cost more than this once it is vectorised.
  *
- * This is the series of log(m / pivot) in (m - pivot) / (m + pivot). The constants are tuned
- * to give every entry of the table when each operation is rounded to float, hence the casts.
+ * This is the series of log(m / pivot) in (m - pivot) / (m + pivot). The constants are tuned to
+ * give every entry of the table, fused or not, when each operation is rounded to float.
  */
-static av_always_inline int vif_computed_log(uint32_t v)
+static av_always_inline int vif_computed_log(uint32_t v, int fused)
 {
     const float pivot    = 1.41469181f;
     const int pivot_log  = 1025;
@@ -38,10 +43,11 @@ static av_always_inline int vif_computed_log(uint32_t v)
     const float mantissa = av_int2float((bits & 0x7fff00) | 0x3f800000);
     const float ratio    = (float)(mantissa - pivot) / (float)(mantissa + pivot);
     const float square   = ratio * ratio;
-    const float inner    = (float)(square * (float)1223.3) + (float)1969.197;
-    const float outer    = (float)(square * inner) + (float)5909.281;
+    const float inner    = vif_multiply_add(square, 1223.3f, 1969.197f, fused);
+    const float outer    = vif_multiply_add(square, inner, 5909.281f, fused);
     /* Adding 1.5 * 2^23 leaves the nearest integer in the low bits of the float. */
-    const uint32_t rounded = av_float2int((float)(ratio * outer) + 12582912.0f) - 0x4b400000;
+    const uint32_t rounded =
+        av_float2int(vif_multiply_add(ratio, outer, 12582912.0f, fused)) - 0x4b400000;
 
     return (int)(rounded + ((bits >> 23) - (127 + 18)) * VIF_LOG_ONE + pivot_log);
 }

@@ -295,6 +295,11 @@ static void vif_clear_means(VifScratch *s, int begin, int end)
         memset(&s->means[term][begin], 0, (end - begin) * sizeof(**s->means));
 }
 
+static av_always_inline int vif_fast_log(uint32_t v)
+{
+    return vif_computed_log(v, HAS_FMA);
+}
+
 static av_always_inline VifPixel vif_stored_pixel(const VifScratch *s, int i)
 {
     return (VifPixel){ .variance = s->variance[i], .signal = s->signal[i], .noise = s->noise[i] };
@@ -306,7 +311,7 @@ static av_always_inline int vif_sum_received(const VifScratch *s, VifGainLimit l
 
     INTERLEAVE(2)
     for (int i = 0; i < count; i++)
-        sum += vif_computed_log(vif_received(vif_stored_pixel(s, i), limit));
+        sum += vif_fast_log(vif_received(vif_stored_pixel(s, i), limit));
     return sum;
 }
 
@@ -333,8 +338,8 @@ static av_noinline void vif_score_row(VifScratch *s, const VifArgs *args, int wi
     }
     INTERLEAVE(2)
     for (int i = 0; i < 2 * half; i++) {
-        noise     += vif_computed_log(s->noise[i]);
-        sent      += vif_computed_log(vif_sent(vif_stored_pixel(s, i)));
+        noise     += vif_fast_log(s->noise[i]);
+        sent      += vif_fast_log(vif_sent(vif_stored_pixel(s, i)));
         flat_high += s->flat_variance[i] >> 16;
         flat_low  += s->flat_variance[i] & 0xffff;
     }
