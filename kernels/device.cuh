@@ -64,6 +64,50 @@ typedef struct Quad {
 #define add_to_sum(i, v)           add_from_all_threads(pass->sums + (i), v)
 #define atomic_add_to_sum(i, v)    add_from_one_thread(pass->sums + (i), v)
 
+#ifdef CACHED_BYTES
+/* Shared memory serves scattered reads faster than the first cache. */
+SHARED union {
+    Quad quads[CACHED_BYTES / 16];
+    uint16_t halves[CACHED_BYTES / 2];
+} cached;
+
+#define cache_table()                                                                              \
+    Q_UNROLL                                                                                       \
+    for (int i = 0; i < CACHED_BYTES / 16; i += THREADS)                                           \
+        cached.quads[i + THREAD] = load_table_quad(4 * (i + THREAD));                              \
+    sync_group()
+#define load_cached16(offset)                                                                      \
+    (*(const uint16_t *)__builtin_assume_aligned((const char *)cached.halves + (offset), 2))
+#else
+#define load_cached16(offset) load_u16((const char *)pass->table + (uint32_t)(offset))
+#endif
+
+#ifdef MATRICES
+typedef struct Matrix {
+    uint32_t words[4];
+} Matrix;
+
+typedef struct Operand {
+    uint32_t upper, lower;
+} Operand;
+
+Q_FUNCTION void make_operands(Operand b[8], const uint32_t upper[8], const uint32_t lower[8],
+                              int count)
+{
+    Q_UNROLL
+    for (int n = 0; n < count; n++) {
+        b[n].upper = upper[n];
+        b[n].lower = lower[n];
+    }
+}
+
+#define load_matrix(m, i)                                                                          \
+    Q_UNROLL                                                                                       \
+    for (int n = 0; n < 4; n++)                                                                    \
+    (m).words[n] = load_table((i) + (MATRIX_ROW + n % 2 * 8) * 8 + MATRIX_PLACE + n / 2 * 4)
+#define multiply_matrix(sums, m, b) multiply_in_warp(sums, (m).words, (b).upper, (b).lower)
+#endif
+
 #ifdef SAMPLE_SIZE
 #ifdef INTERLEAVED
 #define load_sample(i, x, y) load_at_step(&pass->planes[i], x, y, pass->planes[i].step)
@@ -71,7 +115,8 @@ typedef struct Quad {
 #define load_sample(i, x, y) load_at_step(&pass->planes[i], x, y, SAMPLE_SIZE)
 #endif
 #define load_samples_down(i, x, y, n, v) load_plane_column(&pass->planes[i], x, y, n, v)
-#define load_block(i, x, y, block)       load_plane_block(&pass->planes[i], x, y, block)
+#define load_block(i, x, y, columns, rows, v)                                                      \
+    load_plane_block(&pass->planes[i], x, y, columns, rows, v)
 
 Q_FUNCTION const uint8_t *sample_address(const QualityCudaPlane *plane, int x, int y, int step)
 {
@@ -100,20 +145,32 @@ Q_FUNCTION void load_plane_column(const QualityCudaPlane *plane, int x, int y, i
 }
 
 Q_FUNCTION void load_block_at_step(const QualityCudaPlane *plane, int x, int y, int step,
-                                   int block[64])
+                                   int columns, int rows, int *block)
 {
+    const uint8_t *row = sample_address(plane, x, y, step);
+
+    /* Or the compiler may hold the address of each row in registers around a loop. */
+    hide_pointer(row);
+
     Q_UNROLL
-    for (int i = 0; i < 64; i++)
-        block[i] = (int)load_value(plane, sample_address(plane, x, y + i / 8, step) + i % 8 * step);
+    for (int j = 0; j < rows; j++, row += plane->pitch) {
+        Q_UNROLL
+        for (int i = 0; i < columns; i++)
+            block[j * columns + i] = (int)load_value(plane, row + i * step);
+    }
 }
 
 /** A constant step makes a row's offsets part of its load instructions. */
-Q_FUNCTION void load_plane_block(const QualityCudaPlane *plane, int x, int y, int block[64])
+Q_FUNCTION void load_plane_block(const QualityCudaPlane *plane, int x, int y, int columns, int rows,
+                                 int *block)
 {
-    if (plane->step == SAMPLE_SIZE)
-        load_block_at_step(plane, x, y, SAMPLE_SIZE, block);
-    else
-        load_block_at_step(plane, x, y, 2 * SAMPLE_SIZE, block);
+#ifdef INTERLEAVED
+    if (plane->step != SAMPLE_SIZE) {
+        load_block_at_step(plane, x, y, 2 * SAMPLE_SIZE, columns, rows, block);
+        return;
+    }
+#endif
+    load_block_at_step(plane, x, y, SAMPLE_SIZE, columns, rows, block);
 }
 #endif
 

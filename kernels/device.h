@@ -36,9 +36,10 @@
  *                                 shared_or()
  * uint32_t load_sample(i, x, y)   a visible sample of image i, a literal: its value as
  *                                 QualityPlaneLayout defines it
- * load_block(i, x, y, int v[64])  the same for 8x8 samples, row by row
  * load_samples_down(i, x, y, n, int v[n])
  *                                 the same for n samples from (x, y) down
+ * load_block(i, x, y, columns, rows, int v[])
+ *                                 the same for a block with even sides, row by row
  * store_sample(x, y, uint32_t v)  a sample of the stored image
  * uint32_t load_source(n, i)      word i of source n, a literal
  * store_target(n, i, uint32_t v)  word i of target n, a literal
@@ -47,6 +48,8 @@
  * store_target_quad(n, i, Quad v) four words of a target; i is a multiple of 4
  * uint32_t load_table(i)          word i of the table
  * uint32_t load_table16(i)        a 16-bit half of one; i counts halves, the low one first
+ * cache_table()                   starts a kernel that defines CACHED_BYTES, in all threads
+ * uint32_t load_cached16(offset)  the same as load_table16(offset / 2), from that cache if any
  * Quad load_table_quad(i)         four words, the ints x, y, z and w; i is a multiple of 4
  * add_to_sum(i, int64_t v)        adds to sum i < QUALITY_PASS_SUMS; all threads of the group
  *                                 must call it together
@@ -63,8 +66,21 @@
  * SAMPLE_SIZE                     the bytes that hold a sample; enables load_sample()
  * STORED_SIZE                     the same for store_sample()
  * INTERLEAVED                     it reads chroma too, whose step may be 2
+ * CACHED_BYTES                    so many of the table's first bytes are read at random
+ * MATRICES                        see below
  *
- * Nothing depends on the size of a warp or subgroup.
+ * MATRICES is for tensor cores, and the only thing that depends on the size of a warp. Its
+ * QUALITY_WARP threads call the last three together.
+ *
+ * pick_bytes(a, b, selector)      byte i is the one of b:a that digit i of the selector numbers
+ * MATRIX_ROW, MATRIX_PLACE        the thread's index in its warp, divided by 4, and the remainder
+ * load_matrix(Matrix m, i)        16 x 32 bytes, row by row, from word i of the table on
+ * make_operands(Operand b[8], uint32_t upper[8], uint32_t lower[8], count)
+ *                                 makes count matrices of 32 x 8 bytes. Each word holds four of
+ *                                 column MATRIX_ROW: from row 4 * MATRIX_PLACE on, or 16 lower.
+ * multiply_matrix(uint32_t sums[4], Matrix m, Operand b)
+ *                                 adds the product. The sums are two of row MATRIX_ROW, from
+ *                                 column 2 * MATRIX_PLACE on, and the two 8 rows lower.
  */
 
 #ifndef AVFILTER_QUALITY_KERNELS_DEVICE_H
@@ -72,19 +88,15 @@
 
 #include "libavfilter/quality/metrics/kernel_args.h"
 
+#define MATRIX_ROW   (THREAD % QUALITY_WARP / 4)
+#define MATRIX_PLACE (THREAD % 4)
+
 #if defined(VULKAN)
 #define PASS_PARAMETER
 #define PASS
 #include "libavfilter/quality/shaders/device.glsl"
 #else
 #include "device.cuh"
-#endif
-
-#ifndef load_block
-#define load_block(i, x, y, v)                                                                     \
-    Q_UNROLL                                                                                       \
-    for (int n = 0; n < 64; n++)                                                                   \
-    v[n] = Q_CAST(int, load_sample(i, (x) + n % 8, (y) + n / 8))
 #endif
 
 /** The inputs' places in load_sample(), for a pass with QUALITY_BOTH_IMAGES(). */

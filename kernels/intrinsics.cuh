@@ -24,8 +24,6 @@
 #ifndef AVFILTER_QUALITY_KERNELS_INTRINSICS_CUH
 #define AVFILTER_QUALITY_KERNELS_INTRINSICS_CUH
 
-#define WARP_SIZE 32
-
 #ifdef __NVCC__
 #define ENTRY(threads, groups) extern "C" __global__ __launch_bounds__(threads, groups)
 #define SHARED                 __shared__ __align__(16)
@@ -48,6 +46,7 @@
 
 #define sync_group()      __syncthreads()
 #define writable(address) (address)
+#define hide_pointer(p)   asm("" : "+l"(p))
 
 /*
  * Loads through the read-only cache. As assembly they also hide the samples' range from
@@ -81,6 +80,23 @@ Q_FUNCTION void store_quad(Quad *address, Quad v)
                  : "l"(address), "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w));
 }
 
+#ifdef MATRICES
+Q_FUNCTION uint32_t pick_bytes(uint32_t a, uint32_t b, int selector)
+{
+    asm("prmt.b32 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(selector));
+    return a;
+}
+
+Q_FUNCTION void multiply_in_warp(uint32_t sums[4], const uint32_t a[4], uint32_t upper,
+                                 uint32_t lower)
+{
+    asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(upper), "r"(lower));
+}
+#endif
+
 Q_FUNCTION uint32_t swap_lanes(uint32_t v, int distance)
 {
     asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(v) : "r"(distance));
@@ -95,9 +111,9 @@ Q_FUNCTION void add_from_one_thread(int64_t *sum, uint64_t v)
 Q_FUNCTION void add_from_all_threads(int64_t *sum, uint64_t v)
 {
     Q_UNROLL
-    for (int distance = WARP_SIZE / 2; distance; distance /= 2)
+    for (int distance = QUALITY_WARP / 2; distance; distance /= 2)
         v += (uint64_t)swap_lanes(v >> 32, distance) << 32 | swap_lanes(v, distance);
-    if (THREAD % WARP_SIZE == 0)
+    if (THREAD % QUALITY_WARP == 0)
         add_from_one_thread(sum, v);
 }
 

@@ -102,9 +102,9 @@ Q_FUNCTION float block_error(PASS_PARAMETER int x, int y)
     for (int i = 0; i < 64; i++)
         differences[i] = 0.0f;
 
-    load_block(REFERENCE, x, y, block);
+    load_block(REFERENCE, x, y, 8, 8, block);
     reference_mask = transform(PASS block, differences);
-    load_block(DISTORTED, x, y, block);
+    load_block(DISTORTED, x, y, 8, 8, block);
     mask = transform(PASS block, differences);
     mask = Q_MAX(mask, reference_mask);
 

@@ -21,17 +21,18 @@
  * One scale of VIF, and the pictures of the next.
  *
  * A word holds a 16-bit sample of each picture, the reference above the distorted one, in the
- * scratch memory too. The filter, which comes last, takes its samples from load_pair() and hands
- * its results to add_means() and store_pair().
+ * scratch memory too. The filter, which comes last, hands its results to add_means() and
+ * store_pair(). That for tensor cores takes its taps from the table, so one variant serves all
+ * scales past the first.
  */
 
-#if defined(VARIANT_u8)
+#if defined(VARIANT_u8) || defined(VARIANT_matrix_u8)
 #define SCALE       0
 #define SAMPLE_SIZE 1
-#elif defined(VARIANT_u16)
+#elif defined(VARIANT_u16) || defined(VARIANT_matrix_u16)
 #define SCALE       0
 #define SAMPLE_SIZE 2
-#elif defined(VARIANT_scale1)
+#elif defined(VARIANT_scale1) || defined(VARIANT_matrix_reduced)
 #define SCALE 1
 #elif defined(VARIANT_scale2)
 #define SCALE 2
@@ -39,9 +40,16 @@
 #define SCALE 3
 #endif
 
-#define ARGS            VifArgs
+#define ARGS VifArgs
+#if defined(VARIANT_matrix_u8) || defined(VARIANT_matrix_u16) || defined(VARIANT_matrix_reduced)
+#define MATRICES
+#define GROUP_SIZE      QUALITY_GROUP
+#define RESIDENT_GROUPS 3
+#define CACHED_BYTES    (2 * VIF_LOG_TABLE_SIZE)
+#else
 #define GROUP_SIZE      QUALITY_WIDE_GROUP
 #define RESIDENT_GROUPS (SCALE == 0 ? 2 : 3)
+#endif
 
 #include "libavfilter/quality/metrics/vif_math.h"
 
@@ -52,10 +60,12 @@
 #define Pair           uint32_t
 
 /* Deep samples are shifted up to 16 bits, which changes none of the roundings. */
-#ifdef VARIANT_u8
-#define DEPTH 8
+#if defined(VARIANT_u8) || defined(VARIANT_matrix_u8)
+#define DEPTH    8
+#define widen(v) (v)
 #else
-#define DEPTH 16
+#define DEPTH    16
+#define widen(v) ((v) << (16 - args.depth))
 #endif
 
 /* What is filtered: the samples and their products. */
@@ -74,16 +84,16 @@ Q_STRUCT(Totals)
     int64_t flat_variance;
 };
 
+#if SCALE > 0 || !defined(MATRICES)
 Q_FUNCTION Pair load_pair(PASS_PARAMETER int x, int y)
 {
 #if SCALE == 0
-    const Pair pair = load_sample(REFERENCE, x, y) << 16 | load_sample(DISTORTED, x, y);
-
-    return DEPTH == 8 ? pair : pair << (16 - args.depth);
+    return widen(load_sample(REFERENCE, x, y) << 16 | load_sample(DISTORTED, x, y));
 #else
     return load_source(0, y * grid.width + x);
 #endif
 }
+#endif
 
 #if HAS_NEXT_SCALE
 /** Stores samples of the next scale, if they lie within it. */
@@ -98,7 +108,7 @@ Q_FUNCTION void store_pair(PASS_PARAMETER int x, int y, Pair pair)
 
 Q_FUNCTION int log_of(PASS_PARAMETER uint32_t v)
 {
-    return vif_log(v, load_table16(vif_log_index(v)));
+    return vif_log(v, load_cached16(vif_log_offset(v)));
 }
 
 /** Makes pixel i add nothing. */
@@ -162,4 +172,8 @@ Q_FUNCTION void add_totals(PASS_PARAMETER Totals totals)
     }
 }
 
+#ifdef MATRICES
+#include "libavfilter/quality/kernels/vif_matrix.h"
+#else
 #include "libavfilter/quality/kernels/vif_strip.h"
+#endif

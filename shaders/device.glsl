@@ -26,6 +26,11 @@
 #extension GL_EXT_shader_16bit_storage : require
 #extension GL_EXT_samplerless_texture_functions : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
+#ifdef MATRICES
+#extension GL_EXT_shader_explicit_arithmetic_types_int8 : require
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+#endif
 
 #include "libavfilter/quality/vulkan/shader_args.h"
 
@@ -118,6 +123,86 @@ layout(binding = QUALITY_VK_BINDING_SUMS) restrict buffer Sums
 #define load_table_quad(i)         TableQuads(pushed.table).at[(i) >> 2]
 #define load_table16(i)            uint(TableHalves(pushed.table).at[i])
 
+#define cache_table()
+#define load_cached16(offset) load_table16((offset) >> 1)
+
+#ifdef MATRICES
+#define Matrix  coopmat<uint8_t, gl_ScopeSubgroup, 16, 32, gl_MatrixUseA>
+#define Operand coopmat<uint8_t, gl_ScopeSubgroup, 32, 8, gl_MatrixUseB>
+
+/*
+ * Matrices of bytes come through shared memory, since the compiler would set their elements one
+ * by one. Each warp has eight slots of eight lines of eight words, padded against bank conflicts.
+ */
+#define LINE_PITCH 12
+#define SLOT(n)    ((THREAD / QUALITY_WARP * 8 + (n)) * 8 * LINE_PITCH)
+
+shared uint slots[QUALITY_GROUP / QUALITY_WARP * 64 * LINE_PITCH];
+
+void fill_slot(int n, uint left, uint right)
+{
+    slots[SLOT(n) + MATRIX_ROW * LINE_PITCH + MATRIX_PLACE]     = left;
+    slots[SLOT(n) + MATRIX_ROW * LINE_PITCH + MATRIX_PLACE + 4] = right;
+}
+
+void load_matrix(out Matrix m, int i)
+{
+    const int word = i + MATRIX_ROW * 8 + MATRIX_PLACE;
+
+    subgroupBarrier();
+    fill_slot(0, load_table(word), load_table(word + 4));
+    fill_slot(1, load_table(word + 64), load_table(word + 68));
+    subgroupBarrier();
+    coopMatLoad(m, slots, SLOT(0), LINE_PITCH, gl_CooperativeMatrixLayoutRowMajor);
+}
+
+void make_operands(out Operand b[8], uint upper[8], uint lower[8], int count)
+{
+    subgroupBarrier();
+    Q_UNROLL
+    for (int n = 0; n < 8; n++)
+        if (n < count)
+            fill_slot(n, upper[n], lower[n]);
+    subgroupBarrier();
+    Q_UNROLL
+    for (int n = 0; n < 8; n++)
+        if (n < count)
+            coopMatLoad(b[n], slots, SLOT(n), LINE_PITCH, gl_CooperativeMatrixLayoutColumnMajor);
+}
+
+uint pick_bytes(uint a, uint b, int selector)
+{
+    u8vec4 picked;
+
+    /* The compiler would take a chain of two shuffles apart into single bytes. */
+    if (selector == 0x5410)
+        return (a & 0xffffu) | b << 16;
+    if (selector == 0x7632)
+        return a >> 16 | (b & 0xffff0000u);
+    Q_UNROLL
+    for (int i = 0; i < 4; i++) {
+        const int from = selector >> 4 * i & 7;
+
+        picked[i] = unpack8(from < 4 ? a : b)[from & 3];
+    }
+    return pack32(picked);
+}
+
+/* Which thread holds which sum is up to the driver; this is NVIDIA's order. */
+void multiply_matrix(inout uint sums[4], Matrix m, Operand b)
+{
+    coopmat<uint, gl_ScopeSubgroup, 16, 8, gl_MatrixUseAccumulator> product;
+
+    Q_UNROLL
+    for (int i = 0; i < 4; i++)
+        product[i] = sums[i];
+    product = coopMatMulAdd(m, b, product);
+    Q_UNROLL
+    for (int i = 0; i < 4; i++)
+        sums[i] = product[i];
+}
+#endif
+
 #ifdef SAMPLE_SIZE
 /* A view's swizzle brings the wanted component of interleaved chroma to r. */
 layout(binding = QUALITY_VK_BINDING_PLANES) uniform utexture2D planes[2];
@@ -139,18 +224,20 @@ layout(binding = QUALITY_VK_BINDING_SAMPLER) uniform sampler nearest;
     v[row] = int(load_sample(i, x, (y) + row))
 
 /* A gather at the corner between four samples returns them counterclockwise from the lower left. */
-#define load_block(i, x, y, v)                                                                     \
+#define load_block(i, left_x, top_y, columns, rows, v)                                             \
     Q_UNROLL                                                                                       \
-    for (int n = 0; n < 16; n++) {                                                                 \
-        const ivec2 at    = ivec2(n % 4, n / 4) * 2;                                               \
-        const vec2 corner = vec2(position(i, x, y) + at + 1) / vec2(textureSize(planes[i], 0));    \
+    for (int n = 0; n < (columns) * (rows) / 4; n++) {                                             \
+        const ivec2 at  = ivec2(n % ((columns) / 2), n / ((columns) / 2)) * 2;                     \
+        const int first = at.y * (columns) + at.x;                                                 \
+        const vec2 corner =                                                                        \
+            vec2(position(i, left_x, top_y) + at + 1) / vec2(textureSize(planes[i], 0));           \
         const ivec4 four =                                                                         \
             ivec4(value_of(i, textureGather(usampler2D(planes[i], nearest), corner)));             \
                                                                                                    \
-        v[at.y * 8 + at.x]     = four.w;                                                           \
-        v[at.y * 8 + at.x + 1] = four.z;                                                           \
-        v[at.y * 8 + at.x + 8] = four.x;                                                           \
-        v[at.y * 8 + at.x + 9] = four.y;                                                           \
+        v[first]                 = four.w;                                                         \
+        v[first + 1]             = four.z;                                                         \
+        v[first + (columns)]     = four.x;                                                         \
+        v[first + (columns) + 1] = four.y;                                                         \
     }
 #endif
 

@@ -84,12 +84,15 @@ OBJS-$(CONFIG_QUALITY_VULKAN_FILTER) += $(QUALITY_OBJS) $(QUALITY_CPU_OBJS) $(QU
 libavfilter/quality/%.o: CFLAGS += -ffp-contract=off
 libavfilter/tests/quality_%.o: CFLAGS += -ffp-contract=off
 
-# Turing is the oldest supported chip.
+# Turing is the oldest supported chip. The kernels for tensor cores are loaded from Ampere on.
+QUALITY_CHIP        = $(if $(findstring .matrix_,$@),80,75)
+QUALITY_PTX_VERSION = $(if $(findstring .matrix_,$@),70,63)
 ifdef CONFIG_CUDA_NVCC
-QUALITY_NVCCFLAGS = -arch=compute_75 -O2 -std=c++17 -m64 -ptx --fmad=false
+QUALITY_NVCCFLAGS = -arch=compute_$(QUALITY_CHIP) -O2 -std=c++17 -m64 -ptx --fmad=false
 else
-QUALITY_NVCCFLAGS = --cuda-gpu-arch=sm_75 --cuda-feature=+ptx63 -O3 -std=c++17 -m64 -S -nocudalib \
-                    -nocudainc --cuda-device-only -ffp-contract=off -Wno-unknown-cuda-version
+QUALITY_NVCCFLAGS = --cuda-gpu-arch=sm_$(QUALITY_CHIP) --cuda-feature=+ptx$(QUALITY_PTX_VERSION) -O3 \
+                    -std=c++17 -m64 -S -nocudalib -nocudainc --cuda-device-only -ffp-contract=off \
+                    -Wno-unknown-cuda-version
 endif
 
 # Always glslc or glslangValidator; only the latter takes -V.

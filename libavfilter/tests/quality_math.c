@@ -119,7 +119,7 @@ static void test_ssim_root_and_reciprocal(void)
 
 static int table_log(uint32_t v)
 {
-    return vif_log(v, ff_quality_vif_log_table()[vif_log_index(v)]);
+    return vif_log(v, ff_quality_vif_log_table()[vif_log_offset(v) / 2]);
 }
 
 static void test_logarithm(AVLFG *lfg)

@@ -205,7 +205,7 @@ static Image vif_filter(Image in, int scale, int nth, int vertical_bits, int hor
 
 static int plain_log(uint32_t v)
 {
-    return vif_log(v, ff_quality_vif_log_table()[vif_log_index(v)]);
+    return vif_log(v, ff_quality_vif_log_table()[vif_log_offset(v) / 2]);
 }
 
 static void plain_vif(int64_t *sums, Image a, Image b, const QualitySetup *setup,

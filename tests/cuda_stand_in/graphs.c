@@ -21,6 +21,8 @@
  * Libraries and graphs. A function is the kernel of that name, compiled as C into this library.
  */
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "libavutil/macros.h"
@@ -59,9 +61,13 @@ EXPORT CUresult cuLibraryLoadData(CUlibrary *library, const void *ptx, void *jit
                                   void **jit_values, unsigned nb_jit_options, void *options,
                                   void **values, unsigned nb_options)
 {
-    const size_t size = strlen(ptx) + 1;
+    const size_t size  = strlen(ptx) + 1;
+    const char *target = strstr(ptx, ".target sm_");
 
     FALLIBLE();
+    REQUIRE(target && strtol(strchr(target, '_') + 1, NULL, 10) <= setting("STAND_IN_CHIP", 75));
+    if (setting("STAND_IN_TRACE", 0))
+        fprintf(stderr, "stand-in: loading %.13s\n", target);
     *library = memcpy(create(LIBRARY, size), ptx, size);
     return CUDA_SUCCESS;
 }

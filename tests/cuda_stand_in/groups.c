@@ -21,6 +21,7 @@
  * Runs a kernel one group at a time. The threads are coroutines that take turns at each barrier.
  */
 
+#include <string.h>
 #include <ucontext.h>
 
 #include "intrinsics.h"
@@ -35,6 +36,12 @@ static CUcontext running_context;
 static ucontext_t scheduler, threads[QUALITY_WIDE_GROUP];
 static char stacks[QUALITY_WIDE_GROUP][STACK_SIZE];
 static unsigned nb_finished;
+
+/** The product of matrices for which the threads of a warp wait. */
+static struct {
+    uint8_t rows[16][32], columns[8][32];
+    int nb_waiting;
+} product;
 
 const void *checked(const void *address, size_t size)
 {
@@ -52,6 +59,41 @@ int av_log2(unsigned v)
 void sync_group(void)
 {
     swapcontext(&threads[running_thread], &scheduler);
+}
+
+/** The layout is that of mma.m16n8k32 in the PTX manual. */
+void multiply_in_warp(uint32_t sums[4], const uint32_t a[4], uint32_t upper, uint32_t lower)
+{
+    static uint8_t rows[16][32], columns[8][32];
+    const int quad = running_thread % QUALITY_WARP / 4, place = running_thread % 4;
+
+    for (int i = 0; i < 16; i++)
+        product.rows[quad + i / 4 % 2 * 8][4 * place + i % 4 + i / 8 * 16] = a[i / 4] >> i % 4 * 8;
+    for (int i = 0; i < 8; i++)
+        product.columns[quad][4 * place + i % 4 + i / 4 * 16] =
+            (i < 4 ? upper : lower) >> i % 4 * 8;
+    product.nb_waiting++;
+    sync_group();
+
+    /* The first thread to go on would overwrite what the others still need. */
+    if (running_thread % QUALITY_WARP == 0) {
+        memcpy(rows, product.rows, sizeof(rows));
+        memcpy(columns, product.columns, sizeof(columns));
+    }
+    for (int i = 0; i < 4; i++)
+        for (int k = 0; k < 32; k++)
+            sums[i] += rows[quad + i / 2 * 8][k] * columns[2 * place + i % 2][k];
+}
+
+/** Runs its threads to their next barrier, or to their end. */
+static void run_warp(int first)
+{
+    do {
+        product.nb_waiting = 0;
+        for (running_thread = first; running_thread < first + QUALITY_WARP; running_thread++)
+            swapcontext(&scheduler, &threads[running_thread]);
+        REQUIRE(product.nb_waiting % QUALITY_WARP == 0);
+    } while (product.nb_waiting);
 }
 
 static void run_thread(void)
@@ -72,8 +114,8 @@ static void run_group(void)
         makecontext(&threads[i], run_thread, 0);
     }
     for (nb_finished = 0; !nb_finished;)
-        for (running_thread = 0; running_thread < nb_threads; running_thread++)
-            swapcontext(&scheduler, &threads[running_thread]);
+        for (int first = 0; first < nb_threads; first += QUALITY_WARP)
+            run_warp(first);
     REQUIRE(nb_finished == running_launch->threads);
 }
 

@@ -31,6 +31,9 @@
 #define PUBLISH_KERNEL QUALITY_NB_KERNELS
 #define ROW_ALIGNMENT  128
 #define TURING         75
+#define AMPERE         80
+/* Few, since the pairs in flight overlap. */
+#define BAND_WARPS 512
 
 #define DECLARE_PTX(name)                                                                          \
     extern const unsigned char ff_quality_##name##_ptx_data[];                                     \
@@ -53,13 +56,11 @@ static const char *const names[QUALITY_CUDA_NB_KERNELS] = {
     "quality_publish_sums",
 };
 
-static const QualityStrips strips = { QUALITY_WIDE_GROUP, QUALITY_STEP };
-
 /** Asks the context: a program that brings its own leaves FFmpeg's note of the device at 0. */
-static av_cold int check_chip(const QualityCudaProgram *program)
+static av_cold int check_chip(QualityCudaProgram *program)
 {
     CUdevice device;
-    int major, minor, ret = CHECK_CU(program->cu->cuCtxGetDevice(&device));
+    int major = 0, minor = 0, ret = CHECK_CU(program->cu->cuCtxGetDevice(&device));
 
     if (ret >= 0)
         ret = CHECK_CU(program->cu->cuDeviceComputeCapability(&major, &minor, device));
@@ -70,6 +71,8 @@ static av_cold int check_chip(const QualityCudaProgram *program)
                major, minor);
         return AVERROR(ENOSYS);
     }
+    program->strips = (QualityStrips){ QUALITY_WIDE_GROUP, QUALITY_STEP,
+                                       major * 10 + minor >= AMPERE ? BAND_WARPS : 0 };
     return ret;
 }
 
@@ -106,8 +109,11 @@ static av_cold int load_kernels(QualityCudaProgram *program)
     int threads[QUALITY_CUDA_NB_KERNELS] = { [PUBLISH_KERNEL] = QUALITY_GROUP };
     const QualityLoader loader = { codes, threads, QUALITY_CUDA_NB_KERNELS, load_kernel, program };
 
-    for (int i = 0; i < plan->nb_passes; i++)
-        threads[plan->passes[i].kernel] = ff_quality_gpu_groups(&plan->passes[i], strips).threads;
+    for (int i = 0; i < plan->nb_passes; i++) {
+        const QualityGroups groups = ff_quality_gpu_groups(&plan->passes[i], program->strips);
+
+        threads[groups.kernel] = groups.threads;
+    }
     return ff_quality_load_kernels(program->ctx, &loader);
 }
 
@@ -211,11 +217,11 @@ static QualityCudaPass bind_pass(const QualityCudaGraph *graph, const QualityCud
 static QualityCudaLaunch describe_launch(const QualityCudaProgram *program, const QualityPass *pass,
                                          void **parameters)
 {
-    const QualityGroups groups = ff_quality_gpu_groups(pass, strips);
+    const QualityGroups groups = ff_quality_gpu_groups(pass, program->strips);
 
     ((QualityCudaPass *)parameters[0])->area = groups.grid;
     return (QualityCudaLaunch){
-        .function   = program->functions[pass->kernel],
+        .function   = program->functions[groups.kernel],
         .groups     = { groups.across, groups.down, 1 },
         .threads    = { groups.threads, 1, 1 },
         .parameters = parameters,

@@ -28,6 +28,7 @@
 #include "libavutil/hwcontext.h"
 
 #include "libavfilter/avfilter.h"
+#include "libavfilter/quality/gpu/groups.h"
 #include "libavfilter/quality/kernels/cuda_pass.h"
 #include "libavfilter/quality/metrics/plan.h"
 
@@ -43,6 +44,7 @@ typedef struct QualityCudaProgram {
     AVCUDADeviceContext *device;
     const CudaFunctions *cu;
     QualityCudaApi api;
+    QualityStrips strips;
     CUlibrary libraries[QUALITY_CUDA_NB_KERNELS];
     CUfunction functions[QUALITY_CUDA_NB_KERNELS];
     CUdeviceptr tables;

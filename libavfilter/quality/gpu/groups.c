@@ -23,6 +23,8 @@
 /* Tall strips spread their fixed costs, but a pass needs enough of them to fill a large GPU. */
 #define MAX_STRIP_ROWS 64
 #define WANTED_THREADS 32768
+/* The same goes for long bands. */
+#define MAX_BAND_COLUMNS 512
 
 static int divide_up(int a, int b)
 {
@@ -32,6 +34,7 @@ static int divide_up(int a, int b)
 static QualityGroups tiles(const QualityPass *pass, int threads, int columns, int rows)
 {
     return (QualityGroups){
+        .kernel  = pass->kernel,
         .threads = threads,
         .across  = divide_up(pass->width, columns),
         .down    = divide_up(pass->height, rows),
@@ -39,19 +42,37 @@ static QualityGroups tiles(const QualityPass *pass, int threads, int columns, in
     };
 }
 
+static QualityGroups bands(const QualityPass *pass, QualityStrips strips)
+{
+    const int rows   = QUALITY_GROUP / QUALITY_WARP * QUALITY_BAND_ROWS;
+    const int wanted = pass->width * pass->height / QUALITY_BAND_ROWS / strips.warps;
+    const int across =
+        divide_up(pass->width, av_clip(wanted, 4 * strips.min_rows, MAX_BAND_COLUMNS));
+    const int columns    = FFALIGN(divide_up(pass->width, across), QUALITY_BAND_ROWS);
+    QualityGroups groups = tiles(pass, QUALITY_GROUP, columns, rows);
+
+    groups.kernel    = pass->matrix_kernel;
+    groups.grid.rows = columns;
+    return groups;
+}
+
 QualityGroups ff_quality_gpu_groups(const QualityPass *pass, QualityStrips strips)
 {
     const int threads = pass->threads ? pass->threads : QUALITY_GROUP;
     const int area    = pass->width * pass->height;
 
+    if (pass->grouping == QUALITY_BANDS && strips.warps)
+        return bands(pass, strips);
     switch (pass->grouping) {
+    case QUALITY_BANDS:
     case QUALITY_STRIPS:
         return tiles(
             pass, strips.threads, QUALITY_STRIP_WIDTH(strips.threads),
             av_clip(FFALIGN(area / WANTED_THREADS, QUALITY_STEP), strips.min_rows, MAX_STRIP_ROWS));
     case QUALITY_ITEMS:
-        return (
-            QualityGroups){ threads, divide_up(area, threads), 1, { pass->width, pass->height } };
+        return (QualityGroups){
+            pass->kernel, threads, divide_up(area, threads), 1, { pass->width, pass->height }
+        };
     default:
         return tiles(pass, threads, pass->group_width, pass->group_height);
     }

@@ -27,6 +27,7 @@
 #include "libavfilter/quality/metrics/plan.h"
 
 typedef struct QualityGroups {
+    enum QualityKernel kernel;
     int threads; ///< in each group
     int across, down;
     QualityGrid grid; ///< what the kernel is told
@@ -36,6 +37,7 @@ typedef struct QualityGroups {
 typedef struct QualityStrips {
     int threads;
     int min_rows; ///< a multiple of QUALITY_STEP
+    int warps;    ///< that bands should keep busy; 0 if the device has no tensor cores for them
 } QualityStrips;
 
 QualityGroups ff_quality_gpu_groups(const QualityPass *pass, QualityStrips strips);

@@ -37,6 +37,10 @@
 #define QUALITY_STEP                 8
 #define QUALITY_STRIP_WIDTH(threads) ((threads) - 2 * QUALITY_STEP)
 
+/* With tensor cores, the threads of a warp multiply matrices together, along a band of rows. */
+#define QUALITY_WARP      32
+#define QUALITY_BAND_ROWS 16
+
 /** The most sums that a whole group adds to with add_to_sum(). */
 #define QUALITY_PASS_SUMS 32
 /** The most buffers that a pass reads, and the most that it writes. */
@@ -48,7 +52,7 @@
 Q_STRUCT(QualityGrid)
 {
     int width, height; ///< the whole area
-    int rows;          ///< those of one group
+    int rows;          ///< those of one group; for bands, its columns
 };
 
 #endif /* AVFILTER_QUALITY_METRICS_KERNEL_ARGS_H */

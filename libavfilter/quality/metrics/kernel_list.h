@@ -20,7 +20,7 @@
  * @file
  * The one list of kernels, which the Makefile and Meson read too. The includer defines
  * QUALITY_KERNEL(file, variant). On a GPU that is kernels/file.cu built with VARIANT_variant,
- * and on the CPU file_bind() in cpu/.
+ * and on the CPU file_bind() in cpu/. A variant named matrix_* is for tensor cores.
  */
 
 // clang-format off
@@ -60,6 +60,9 @@ QUALITY_KERNEL(vif, u16)
 QUALITY_KERNEL(vif, scale1)
 QUALITY_KERNEL(vif, scale2)
 QUALITY_KERNEL(vif, scale3)
+QUALITY_KERNEL(vif, matrix_u8)
+QUALITY_KERNEL(vif, matrix_u16)
+QUALITY_KERNEL(vif, matrix_reduced)
 // clang-format on
 
 #undef QUALITY_KERNEL

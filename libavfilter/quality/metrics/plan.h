@@ -72,11 +72,12 @@ typedef struct QualityImage {
 enum QualityGrouping {
     QUALITY_TILES,  ///< a group covers group_width x group_height
     QUALITY_STRIPS, ///< a group walks down a strip, as kernels/strip.h does
+    QUALITY_BANDS,  ///< strips, but with tensor cores each warp of matrix_kernel walks along a band
     QUALITY_ITEMS,  ///< a thread for each place of the area, row by row, in one row of groups
 };
 
 typedef struct QualityPass {
-    enum QualityKernel kernel;
+    enum QualityKernel kernel, matrix_kernel;
     int width, height; ///< the area
 
     enum QualityGrouping grouping;

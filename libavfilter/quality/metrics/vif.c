@@ -29,17 +29,36 @@
 #include "plan.h"
 #include "vif.h"
 
-static uint16_t log_table[VIF_LOG_TABLE_SIZE];
+static struct {
+    uint16_t logs[VIF_LOG_TABLE_SIZE];
+    uint8_t matrices[VIF_SCALES][2][2][16][32];
+} tables;
 
-static av_cold void init_log_table(void)
+/** Output i lies on input 8 + i * step. */
+static av_cold void init_matrix(uint8_t bytes[2][16][32], int scale, int step)
 {
+    for (int i = 0; i < 16 / step; i++) {
+        for (int k = -VIF_RADIUS(scale); k <= VIF_RADIUS(scale); k++) {
+            bytes[0][i][8 + i * step + k] = vif_taps[scale][FFABS(k)] & 0xff;
+            bytes[1][i][8 + i * step + k] = vif_taps[scale][FFABS(k)] >> 8;
+        }
+    }
+}
+
+static av_cold void init_tables(void)
+{
+    for (int scale = 0; scale < VIF_SCALES; scale++) {
+        init_matrix(tables.matrices[scale][0], scale, 1);
+        if (scale)
+            init_matrix(tables.matrices[scale - 1][1], scale, 2);
+    }
     for (int i = 0; i < VIF_LOG_MANTISSAS; i++) {
         /* The 1/1024 stands for libvmaf's rounding of the logarithm to float. */
         const int value =
             (int)(VIF_LOG_ONE * log2(1 + (double)i / VIF_LOG_MANTISSAS) + 0.5 + 1.0 / 1024);
 
         /* The least entry from which vif_log() reaches the value. */
-        log_table[i / 8] = FFMAX(log_table[i / 8], 16 * value - i);
+        tables.logs[i / 8] = FFMAX(tables.logs[i / 8], 16 * value - i);
     }
 }
 
@@ -47,8 +66,8 @@ const uint16_t *ff_quality_vif_log_table(void)
 {
     static AVOnce once = AV_ONCE_INIT;
 
-    ff_thread_once(&once, init_log_table);
-    return log_table;
+    ff_thread_once(&once, init_tables);
+    return tables.logs;
 }
 
 VifGainLimit ff_quality_vif_gain_limit(double limit)
@@ -83,14 +102,16 @@ static av_cold void plan_scales(QualityPlan *plan, const QualityFeature *const *
     QualityPass pass            = {
         .width    = setup->width[0],
         .height   = setup->height[0],
-        .grouping = QUALITY_STRIPS,
+        .grouping = QUALITY_BANDS,
+        .matrix_kernel =
+            setup->depth > 8 ? QUALITY_KERNEL_vif_matrix_u16 : QUALITY_KERNEL_vif_matrix_u8,
         QUALITY_BOTH_IMAGES(plan, 0),
         QUALITY_ARGS(args),
     };
 
     for (int i = 0; i < count; i++)
         args.limits[i] = ff_quality_vif_gain_limit(features[i]->parameters[VIF_GAIN_LIMIT]);
-    pass.table = ff_quality_plan_table(plan, ff_quality_vif_log_table(), sizeof(log_table));
+    pass.table = ff_quality_plan_table(plan, ff_quality_vif_log_table(), sizeof(tables));
     for (; args.scale < VIF_SCALES; args.scale++) {
         pass.kernel = kernels[args.scale];
         pass.sums   = ff_quality_sums(results, args.scale * VIF_NB_SUMS,
@@ -100,6 +121,7 @@ static av_cold void plan_scales(QualityPlan *plan, const QualityFeature *const *
                 ff_quality_plan_planes(plan, pass.width / 2, pass.height / 2, sizeof(uint16_t));
         ff_quality_plan_pass(plan, &pass);
         ff_quality_pass_follow(&pass, pass.width / 2, pass.height / 2);
+        pass.matrix_kernel = QUALITY_KERNEL_vif_matrix_reduced;
     }
 }
 

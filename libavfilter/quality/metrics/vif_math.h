@@ -58,6 +58,13 @@
 #define VIF_LOG_MANTISSAS  32768
 #define VIF_LOG_TABLE_SIZE (VIF_LOG_MANTISSAS / 8)
 
+/*
+ * For tensor cores, matrices of 16 x 32 bytes follow that table. Each scale has four: the low and
+ * the high bytes of its filter, and those of the filter that makes the next scale.
+ */
+#define VIF_FIRST_MATRIX (VIF_LOG_TABLE_SIZE / 2)
+#define VIF_MATRIX_WORDS (16 * 32 / 4)
+
 /** Each scale's filter, from the centre outward; it sums to 2^16. */
 Q_TABLE uint32_t vif_taps[VIF_SCALES][9] = {
     { 7784, 7455, 6547, 5274, 3896, 2640, 1640, 935, 489 },
@@ -95,12 +102,13 @@ Q_STRUCT(VifPixel)
     uint32_t detailed;
 };
 
-Q_FUNCTION int vif_log_index(uint32_t v)
+/** The place of v's entry in the table, in bytes. */
+Q_FUNCTION int vif_log_offset(uint32_t v)
 {
-    return Q_CAST(int, Q_FLOAT_BITS(Q_LEADING_FLOAT(v)) >> 11) & (VIF_LOG_TABLE_SIZE - 1);
+    return Q_CAST(int, Q_FLOAT_BITS(Q_LEADING_FLOAT(v)) >> 10) & (2 * VIF_LOG_TABLE_SIZE - 2);
 }
 
-/** The logarithm of v / (2 * VIF_NOISE), given the table entry at vif_log_index(v). */
+/** The logarithm of v / (2 * VIF_NOISE), given its entry in the table. */
 Q_FUNCTION int vif_log(uint32_t v, uint32_t entry)
 {
     return Q_CAST(int, (Q_FLOAT_BITS(Q_LEADING_FLOAT(v)) + entry * 256u) >> 12) -
@@ -142,15 +150,15 @@ Q_FUNCTION VifPixel vif_pixel(uint32_t mean_x, uint32_t mean_y, uint32_t mean_xx
     const int variance_y = Q_MAX(vif_moment(mean_yy, mean_y, mean_y), 0);
     const int covariance = vif_moment(mean_xy, mean_x, mean_y);
     const int explained  = vif_explained_variance(covariance, variance_x);
-    const bool detailed  = raw_x >= VIF_NOISE;
+    const int carries    = Q_MIN(Q_MIN(covariance, variance_y), raw_x - (VIF_NOISE - 1));
+    const int flat_mask  = (raw_x - VIF_NOISE) >> 31;
     VifPixel pixel;
 
-    pixel.variance = Q_CAST(uint32_t, variance_x);
-    pixel.signal =
-        Q_CAST(uint32_t, detailed &&Q_MIN(covariance, variance_y) > 0 ? explained - 1 : 0);
+    pixel.variance      = Q_CAST(uint32_t, variance_x);
+    pixel.signal        = Q_CAST(uint32_t, carries > 0 ? explained - 1 : 0);
     pixel.noise         = Q_CAST(uint32_t, Q_MAX(variance_y - explained, 0) + VIF_NOISE);
-    pixel.flat_variance = Q_CAST(uint32_t, detailed ? 0 : variance_y);
-    pixel.detailed      = detailed ? 1u : 0u;
+    pixel.flat_variance = Q_CAST(uint32_t, (variance_y & flat_mask));
+    pixel.detailed      = Q_CAST(uint32_t, 1 + flat_mask);
     return pixel;
 }
 

@@ -179,7 +179,7 @@ static void record_pass(const QualityVkRunner *runner, const QualityVkSlot *slot
     }
 
     s->vkfn.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                            runner->pipelines->of[pass->kernel]);
+                            runner->pipelines->of[groups.kernel]);
     s->vkfn.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1,
                                   &slot->sets[index], 0, NULL);
     s->vkfn.CmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(constants),

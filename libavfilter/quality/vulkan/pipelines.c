@@ -156,9 +156,12 @@ av_cold int ff_quality_vk_pipelines_add(QualityVkDevice *device, QualityVkPipeli
     int threads[QUALITY_NB_KERNELS] = { 0 };
     const QualityLoader loader      = { shaders, threads, QUALITY_NB_KERNELS, compile, &c };
 
-    for (const QualityPass *pass = plan->passes; pass < plan->passes + plan->nb_passes; pass++)
-        if (!pipelines->of[pass->kernel])
-            threads[pass->kernel] = ff_quality_gpu_groups(pass, strips).threads;
+    for (const QualityPass *pass = plan->passes; pass < plan->passes + plan->nb_passes; pass++) {
+        const QualityGroups groups = ff_quality_gpu_groups(pass, strips);
+
+        if (!pipelines->of[groups.kernel])
+            threads[groups.kernel] = groups.threads;
+    }
     return ff_quality_load_kernels(device->filter, &loader);
 }
 
