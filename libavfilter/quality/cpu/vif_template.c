@@ -315,6 +315,13 @@ static av_always_inline int vif_sum_received(const VifScratch *s, VifGainLimit l
     return sum;
 }
 
+/** The usual limits are whole, and need no wide products. Inlined, it would be merged away. */
+static av_noinline int vif_sum_received_whole(const VifScratch *s, VifGainLimit limit, int count)
+{
+    limit.fraction = 0;
+    return vif_sum_received(s, limit, count);
+}
+
 /** In one loop, the chains of dependent steps would be too long to overlap. */
 static av_noinline void vif_score_row(VifScratch *s, const VifArgs *args, int width, int64_t *sums)
 {
@@ -346,10 +353,8 @@ static av_noinline void vif_score_row(VifScratch *s, const VifArgs *args, int wi
 
     for (int k = 0; k < args->nb_limits; k++, sums += VIF_NB_RESULTS) {
         const VifGainLimit limit = args->limits[k];
-        /* The usual limits are whole, and need no wide products. */
-        const VifGainLimit whole = { .whole = limit.whole, .max_variance = limit.max_variance };
         const int received       = limit.fraction ? vif_sum_received(s, limit, 2 * half)
-                                                  : vif_sum_received(s, whole, 2 * half);
+                                                  : vif_sum_received_whole(s, limit, 2 * half);
 
         sums[VIF_SUM_NUMERATOR]     += received - noise;
         sums[VIF_SUM_DENOMINATOR]   += sent;
