@@ -75,6 +75,17 @@ def test_frames_from_elsewhere_are_left_out():
     score(harness.CPU, dist, ref).assert_pairs(dist, pairs(shown))
 
 
+@pytest.mark.parametrize("gap", [1, 16])
+def test_motion_reaches_across_frames_from_elsewhere(gap):
+    options = "feature='name=motion|name=motion\\:motion_five_frame_window=true'"
+
+    def motion(shown):
+        frames = score(harness.CPU, *edited(shown), options).log["frames"]
+        return [[v for key, v in f["metrics"].items() if "motion" in key] for f in frames]
+
+    assert motion([*range(20), *[None] * gap, *range(20, 60)]) == motion(range(60))
+
+
 @pytest.mark.parametrize("length", [1, 5, 16, 30])
 def test_a_freeze_is_the_encodes_fault(length):
     dist, ref = edited([*range(10), *[9] * length, *range(10 + length, 60)])

@@ -84,3 +84,9 @@ def test_the_last_pair_ends_the_clip(tmp_path):
     longer, shorter = flashes(levels), flashes(levels[:4])
     assert_motion(CPU, tmp_path, longer, shorter, levels[:4], [{}])
     assert_motion(CPU, tmp_path, shorter, longer, levels[:4], [{}])
+
+
+def test_any_number_of_frames_may_follow_the_last_pair(tmp_path):
+    levels, instances = [20, 90, 35, 120], [{}, {"motion_five_frame_window": "true"}]
+    ref = flashes(levels)
+    assert_motion(CPU, tmp_path, f"{ref},tpad=stop=40", ref, levels, instances, "sync=start")

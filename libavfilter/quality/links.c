@@ -196,7 +196,9 @@ static av_cold int config_output(AVFilterLink *outlink)
         (ret = ff_quality_pipeline_init(&s->pipeline, ctx, s->backend, &request)) < 0 ||
         (ret = ff_quality_inputs_init(&s->inputs, ctx, s->backend, &s->options)) < 0)
         return ret;
-    report = ff_quality_options_for_report(ctx);
+    /* Only the search by pictures leaves gaps between pairs. */
+    s->pipeline.max_gap = s->options.sync == QUALITY_SYNC_START ? QUALITY_REACH : 0;
+    report              = ff_quality_options_for_report(ctx);
     return ff_quality_report_init(&s->report, &report);
 }
 

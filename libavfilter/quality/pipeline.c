@@ -86,17 +86,19 @@ static int start_jobs(QualityPipeline *pipeline)
     return 0;
 }
 
-/** The oldest jobs, so many, have all the frames that their motion will get. */
-static void release_jobs(QualityPipeline *pipeline, int count)
+/** Lets those jobs go on that at least so many pairs have followed. */
+static void release_jobs(QualityPipeline *pipeline, int nb_later_pairs)
 {
-    for (int i = 0; i < count; i++)
-        if (pipeline->waiting[i].nb_pairs == NOT_KNOWN)
-            pipeline->waiting[i].nb_pairs = pipeline->history.nb_frames;
+    const int64_t nb_pairs = pipeline->history.nb_frames;
+
+    for (QualityJob *job = pipeline->waiting; job < pipeline->waiting + pipeline->nb_waiting; job++)
+        if (job->nb_pairs == NOT_KNOWN && job->number + nb_later_pairs < nb_pairs)
+            job->nb_pairs = nb_pairs;
 }
 
 void ff_quality_pipeline_flush(QualityPipeline *pipeline)
 {
-    release_jobs(pipeline, pipeline->nb_waiting);
+    release_jobs(pipeline, 0);
 }
 
 /*
@@ -111,18 +113,17 @@ int ff_quality_pipeline_submit(QualityPipeline *pipeline, QualityJob *job)
 
     ff_quality_job_move(added, job);
     added->number   = history->nb_frames;
-    added->nb_pairs = NOT_KNOWN;
+    added->nb_pairs = added->frames[QUALITY_REFERENCE] ? NOT_KNOWN : history->nb_frames;
 
     if (added->frames[QUALITY_REFERENCE]) {
         if ((ret = ff_quality_history_add(history, added->frames[QUALITY_REFERENCE])) < 0)
             return ret;
         if (added->unscored)
             av_frame_free(&added->frames[QUALITY_REFERENCE]);
-        release_jobs(pipeline, pipeline->nb_waiting - history->lag);
-    } else {
-        /* A frame without a pair may be the first of any number, so nothing waits beyond it. */
-        ff_quality_pipeline_flush(pipeline);
+        release_jobs(pipeline, history->lag);
     }
+    if (!can_start(pipeline) && pipeline->nb_waiting > history->lag + pipeline->max_gap)
+        ff_quality_pipeline_flush(pipeline);
     return start_jobs(pipeline);
 }
 

@@ -37,8 +37,13 @@ typedef struct QualityPipeline {
     QualityHistory history;
 
     /** The oldest first. Those that need no further frame have their nb_pairs. */
-    QualityJob waiting[MOTION_MAX_LAG + 1];
+    QualityJob waiting[MOTION_MAX_LAG + QUALITY_REACH + 1];
     int nb_waiting;
+    /**
+     * The caller may set this, to at most QUALITY_REACH. A pair waits for the next through so many
+     * frames that have no partner, and then goes on as the last of the clip.
+     */
+    int max_gap;
 
     QualityScore *scores; ///< of the job last collected, by key
     int new_plan;         ///< set whenever ring.plan is replaced, for the caller to clear
