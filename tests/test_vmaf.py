@@ -13,6 +13,7 @@ from harness import CPU
 from vmaf_checks import MADE_UP_MODEL, logged_scores, model_option, quoted
 
 MADE_UP = f"metrics=vmaf:model=path={MADE_UP_MODEL}"
+MADE_UP_V1 = MADE_UP_MODEL.with_stem("quality-model-v1")
 REF = "testsrc2=s=96x64:r=10:d=0.8,format=yuv420p"
 DIST = f"{REF},noise=alls=20:allf=t"
 
@@ -139,7 +140,7 @@ def test_a_smaller_encode_is_scaled():
 def test_v1_deepens_a_scaled_encode_for_itself_alone():
     ref = "testsrc2=s=320x240:r=2:d=1"
     dist = f"{ref},scale=240:180"
-    v0, v1 = f"path={MADE_UP_MODEL}", f"path={MADE_UP_MODEL.with_stem('quality-model-v1')}"
+    v0, v1 = f"path={MADE_UP_MODEL}", f"path={MADE_UP_V1}"
 
     def scores(entries, **filters):
         options = f"metrics=psnr+vif:model={quoted(entries)}"
@@ -150,6 +151,28 @@ def test_v1_deepens_a_scaled_encode_for_itself_alone():
     deeper = dict.fromkeys(["dist_filters", "ref_filters"], "scale,format=yuv420p10")
     by_hand = scores(f"{v1}:cambi.enc_bitdepth=8", **deeper)
     assert vmaf(by_hand) == [frame["v1"] for frame in together]
+
+
+def test_v1_does_not_deepen_a_feature_that_another_model_shares():
+    ref = "testsrc2=s=320x240:r=2:d=1"
+    adm = "adm.adm_csf_mode=2:adm.adm_dlm_weight=0.75:adm.adm_enhn_gain_limit=1"
+    v0, v1 = f"path={MADE_UP_MODEL}:{adm}", f"path={MADE_UP_V1}:name=v1"
+    options = f"metrics=vmaf:model={quoted(f'{v0}|{v1}')}"
+    assert len(CPU.scores(ref, ref, options)) == 2
+    result = CPU.compare(f"{ref},scale=240:180", ref, options, check=False)
+    assert result.returncode
+    assert "Measure them in separate filters" in result.stderr
+
+
+def test_a_model_is_told_of_an_encode_that_was_deepened_before():
+    ref = "nullsrc=s=320x240:r=1:d=1,format=yuv420p,geq='20+floor(hypot(X,Y)/9)':128:128"
+    deeper = dict.fromkeys(["dist_filters", "ref_filters"], "scale,format=yuv420p10")
+
+    def score(entry, **filters):
+        options = f"metrics=vmaf:model={quoted(f'path={MADE_UP_V1}{entry}')}"
+        return CPU.scores(ref, ref, options, **filters)
+
+    assert score("") == score(":cambi.enc_bitdepth=8", **deeper) != score("", **deeper)
 
 
 @pytest.mark.parametrize("missed", [False, True])

@@ -220,6 +220,8 @@ av_cold int ff_quality_features_add(void *log_ctx, QualityFeatureSet *set,
             outputs &= ~type->parameters[i].outputs;
     if ((index = find_or_add(set, feature)) < 0)
         return index;
+    set->features[index]->depth_conflict |=
+        set->features[index]->min_scaled_depth != feature->min_scaled_depth;
     set->features[index]->min_scaled_depth =
         FFMAX(set->features[index]->min_scaled_depth, feature->min_scaled_depth);
     for (int i = 0; type->outputs[i].name; i++)

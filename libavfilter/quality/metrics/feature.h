@@ -130,6 +130,7 @@ struct QualityFeature {
 
     /* Filled in by the set. */
     int index;
+    int depth_conflict;            ///< it is also asked for with a lower min_scaled_depth
     unsigned wanted;               ///< bit n is set if output n has a key
     int keys[QUALITY_MAX_OUTPUTS]; ///< for wanted outputs, indices into the set's keys
 };

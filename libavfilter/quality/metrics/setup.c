@@ -42,8 +42,22 @@ static int check_min_size(void *log_ctx, const QualitySetup *setup, const Qualit
         return feature->type->check_size ? feature->type->check_size(log_ctx, setup, feature) : 0;
     av_log(log_ctx, AV_LOG_ERROR,
            "%s needs pictures of at least %dx%d, but the reference is %dx%d. "
-           "Choose other metrics with metrics=.\n",
+           "Leave it out of metrics= or feature=, or choose a model without it.\n",
            feature->type->name, width, height, setup->width[0], setup->height[0]);
+    return AVERROR(EINVAL);
+}
+
+/** One instance has one score, which would change for whatever asks for fewer bits. */
+static int check_depth(void *log_ctx, const QualitySetup *setup, const QualityFeature *feature)
+{
+    const int depth = ff_quality_feature_depth(setup, feature);
+
+    if (!feature->depth_conflict || depth == setup->depth)
+        return 0;
+    av_log(log_ctx, AV_LOG_ERROR,
+           "A model with CAMBI needs %s of the scaled encode in %d bits, but another model or "
+           "feature= needs it, with the same options, in %d. Measure them in separate filters.\n",
+           feature->type->name, depth, setup->depth);
     return AVERROR(EINVAL);
 }
 
@@ -65,8 +79,12 @@ int ff_quality_setup_init(void *log_ctx, QualitySetup *setup, const QualityReque
         setup->width[plane]  = width >> (plane ? reference->log2_chroma_w : 0);
         setup->height[plane] = height >> (plane ? reference->log2_chroma_h : 0);
     }
-    for (int i = 0; i < request->features->nb_features && ret >= 0; i++)
-        ret = check_min_size(log_ctx, setup, request->features->features[i]);
+    for (int i = 0; i < request->features->nb_features && ret >= 0; i++) {
+        const QualityFeature *feature = request->features->features[i];
+
+        if ((ret = check_min_size(log_ctx, setup, feature)) >= 0)
+            ret = check_depth(log_ctx, setup, feature);
+    }
     return ret;
 }
 

@@ -218,8 +218,10 @@ static av_cold int add_input(const Target *t, const QualityModelInput *input,
                input->name);
         return AVERROR(EINVAL);
     }
-    feature                  = ff_quality_feature(type);
-    feature.min_scaled_depth = min_scaled_depth;
+    feature = ff_quality_feature(type);
+    /* CAMBI always has the extra bits, motion sees only the reference, and no v1 model has VIF. */
+    if (type == &ff_quality_adm || type == &ff_quality_speed_chroma)
+        feature.min_scaled_depth = min_scaled_depth;
     if ((ret = apply_options(t->log_ctx, &feature, input->options)) < 0 ||
         (ret = apply_overrides(t->log_ctx, &feature, entry)) < 0 ||
         (ret = ff_quality_features_add(t->log_ctx, t->features, &feature,
