@@ -89,7 +89,7 @@ def test_full_ref_adds_to_the_metric_and_names_stay_distinct(tmp_path):
     pair = rings("216x64", 8), rings("216x64", 8, distorted=False)
     scores = logged(CPU, tmp_path, *pair, "", "full_ref=true")
     assert [*scores] == ["cambi", "cambi_source", "cambi_full_reference"]
-    with pytest.raises(AssertionError, match="Two different scores would be named cambi_source"):
+    with pytest.raises(AssertionError, match="would be reported as 'cambi_source'"):
         logged(CPU, tmp_path, *pair, "full_ref=true", "full_ref=true:cambi_eotf=pq")
 
 
@@ -114,6 +114,13 @@ def test_other_metrics_keep_their_depth():
     (together,) = CPU.scores(*pair, "metrics=psnr+vif+cambi")
     assert together.pop("cambi") > 1
     assert together == alone
+
+
+def test_two_working_sizes_in_one_run(backend, tmp_path):
+    pair = rings("640x128", 8), rings("640x128", 8, distorted=False)
+    sizes = ["enc_width=200:enc_height=40", "enc_width=600:enc_height=120"]
+    alone = logged(CPU, tmp_path, *pair, sizes[0]) | logged(CPU, tmp_path, *pair, sizes[1])
+    assert logged(backend, tmp_path, *pair, *sizes) == alone
 
 
 def test_thin_pictures(gpu_backend):

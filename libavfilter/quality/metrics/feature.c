@@ -144,8 +144,8 @@ av_cold int ff_quality_features_add_key(QualityFeatureSet *set, const char *name
     return key->log_name && (key->name || !name) ? set->nb_keys - 1 : AVERROR(ENOMEM);
 }
 
-static av_cold int add_output(void *log_ctx, QualityFeatureSet *set, QualityFeature *feature,
-                              int index, int on_frames)
+static av_cold int add_output(QualityFeatureSet *set, QualityFeature *feature, int index,
+                              int on_frames)
 {
     const QualityOutput *output = &feature->type->outputs[index];
     QualityKey *key;
@@ -156,14 +156,6 @@ static av_cold int add_output(void *log_ctx, QualityFeatureSet *set, QualityFeat
 
         av_bprint_init(&log_name, 0, AV_BPRINT_SIZE_AUTOMATIC);
         print_log_name(&log_name, feature, index);
-        for (int i = 0; i < set->nb_keys; i++) {
-            if (strcmp(set->keys[i].log_name, log_name.str))
-                continue;
-            av_log(log_ctx, AV_LOG_ERROR,
-                   "Two different scores would be named %s. Ask for only one of them.\n",
-                   log_name.str);
-            return AVERROR(EINVAL);
-        }
         if ((ret = ff_quality_features_add_key(set, NULL, log_name.str)) < 0)
             return ret;
         feature->keys[index]   = ret;
@@ -225,8 +217,7 @@ av_cold int ff_quality_features_add(void *log_ctx, QualityFeatureSet *set,
     set->features[index]->min_scaled_depth =
         FFMAX(set->features[index]->min_scaled_depth, feature->min_scaled_depth);
     for (int i = 0; type->outputs[i].name; i++)
-        if (outputs & 1u << i &&
-            (ret = add_output(log_ctx, set, set->features[index], i, on_frames)) < 0)
+        if (outputs & 1u << i && (ret = add_output(set, set->features[index], i, on_frames)) < 0)
             return ret;
     return index;
 }
