@@ -59,6 +59,9 @@ static const Scenario scenarios[] = {
     { "metrics=psnr_hvs+vif+ms_ssim+ssim+psnr:log_fmt=json", 176, 90, 0, 1, 1, 1 },
     { "metrics=all-psnr_hvs-vif-ssim:feature=name=adm:model=path=tests/data/quality-model.json", 34,
       34, 0, 1, 1, 1 },
+    /* The least size at which SpEED measures this chroma, which it does on threads. */
+    { "metrics=vmaf:n_subsample=6:model=path=tests/data/quality-model-v1.json", 320, 160, 0, 1, 2,
+      1 },
     { "metrics=vif+psnr_hvs:log_fmt=xml:min_vif=0", 32, 32, 24, 1, 3, 1 },
     { "metrics=psnr:log_fmt=csv", 16, 16, 0, 2, 1, 1 },
     { "metrics=psnr", 16, 8, 0, 1, 1, 0 },

@@ -58,6 +58,13 @@ vmaf-scaled)
 vmaf-v1)
     pair 180x216 yuv444p 8
     options=metrics=vmaf:model=path=tests/data/quality-model-v1.json ;;
+vmaf-v1-scaled)
+    # Bands, and beside them waves, without which SpEED would be ill-conditioned.
+    bands='20+floor((3*Y*Y+2*X*X+X*Y)*(8+N)/(W*W))'
+    bands="if(lt(X,W/3),$bands,abs(mod(floor((3*Y*Y+2*X*X+X*Y)*999/(W*W)),256)-128))"
+    ref=$(generate 180x216 yuv444p 8 "$bands")
+    dist=$(generate 120x144 yuv444p 8 "$bands")
+    options=metrics=psnr+cambi:model=path=tests/data/quality-model-v1.json ;;
 negated)
     ref=$(original 176x176 yuv420p 8) dist=$(generate 176x176 yuv420p 8 '255-ld(0)') ;;
 identical)

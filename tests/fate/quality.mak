@@ -23,7 +23,7 @@ fate-quality: $(FATE_QUALITY_PROGRAMS)
 
 # Scores of generated pictures. quality-case.sh defines the cases; each has one reference.
 QUALITY_CASES = psnr_hvs vif ms_ssim ssim psnr nv12 p010 yuv444p16 options negated identical \
-                cambi mixed bicubic lanczos bilinear vmaf vmaf-scaled vmaf-v1
+                cambi mixed bicubic lanczos bilinear vmaf vmaf-scaled vmaf-v1 vmaf-v1-scaled
 QUALITY_CASE_DEPS = FFMPEG NULLSRC_FILTER FORMAT_FILTER GEQ_FILTER SCALE_FILTER METADATA_FILTER \
                     WRAPPED_AVFRAME_ENCODER NULL_MUXER PIPE_PROTOCOL
 
