@@ -12,7 +12,7 @@ TOLERANCE = {"cambi": 1e-6}
 
 
 def rings(size, depth, *, distorted=True):
-    """Bands that get narrower towards the lower right. The distorted ones are coarser and dotted."""
+    """Bands that get narrower towards the lower right. Distorted ones are coarser and dotted."""
     level = f"floor((60+mod(floor((3*Y*Y+2*X*X+X*Y)/(4*W)),560))/{2 ** (10 - depth)})"
     if distorted:
         level = f"st(0,{level});ld(0)-mod(ld(0),{depth - 7})+not(mod(5*Y+3*X+X*Y,37))"
