@@ -138,7 +138,6 @@ class Case:
     shown: Pictures  # what is encoded
     truth: list[int | None]  # each frame's partner; None if it has none
     aligned: bool = False  # the timestamps give the truth
-    offset: int = 0  # the option that an error must name
     rates: tuple[object, object] = (30, 30)
     times: dict[str, str] = field(default_factory=dict)  # setpts of "dist" and "ref", in frames
     size: str = ""  # of the encode, if it is scaled
@@ -223,8 +222,8 @@ def far_offset(rng: random.Random, pictures: Pictures, _folder: Path) -> Case:
     count = rng.randint(REACH + 1, min(300, len(pictures) - 60))
     whole = pictures[: count + 60]
     if rng.random() < 0.5:
-        return picked(whole, range(count, len(whole)), len(whole), offset=count)
-    return Case(whole[count:], whole, [None] * count + list(range(60)), offset=-count)
+        return picked(whole, range(count, len(whole)), len(whole))
+    return Case(whole[count:], whole, [None] * count + list(range(60)))
 
 
 def converted(rng: random.Random, pictures: Pictures, folder: Path) -> Case:
@@ -319,11 +318,19 @@ class Outcome:
     mispaired: int = 0
     error_db: float = 0  # of the mean PSNR
     refused: bool = False
-    wrong_advice: bool = False  # the error names no offset, or another than the true one
+    wrong_advice: bool = False  # or none was called for
 
     @property
     def right(self) -> bool:
         return not (self.mispaired or self.wrong_advice)
+
+
+def advises_rightly(case: Case, error: str) -> bool:
+    """Where frames slip on the way no offset is right, and the error must say what to do then."""
+    offsets = {true - n for n, true in enumerate(case.truth) if true is not None}
+    if len(offsets) > 1:
+        return "edit the reference" in error
+    return bool(re.search(rf"offset={offsets.pop()}\b", error))
 
 
 def judge(seed: int) -> Outcome:
@@ -334,8 +341,7 @@ def judge(seed: int) -> Outcome:
         error, frames = score(case, folder, folder / "ref.y4m", "")
         if error:
             outcome.refused = True
-            outcome.wrong_advice = not re.search(rf"offset={case.offset}\b", error)
-            outcome.wrong_advice |= not case.offset
+            outcome.wrong_advice = case.aligned or not advises_rightly(case, error)
             return outcome
 
         found = {frame["frameNum"]: frame["referenceNum"] for frame in frames}

@@ -12,14 +12,18 @@ from clips import convert, encode, in_step, reference, score
 RETIME = "setpts=N/25/TB"
 
 
-def edited(shown, length=60):
-    """An encode at a steady rate of the given frames of reference(length); None is black."""
+def lossless(shown):
+    """The given pictures at a steady rate; None is black."""
     black = bytes([16] * clips.LUMA + [128] * (clips.LUMA // 2))
     path = clips.new_path("yuv")
     path.write_bytes(b"".join(black if n is None else clips.picture(n) for n in shown))
     joined = clips.new_path("y4m")
     harness.ffmpeg(*clips.raw_input(path), joined)
-    return encode(joined), reference(length)
+    return joined
+
+
+def edited(shown, length=60):
+    return encode(lossless(shown)), reference(length)
 
 
 def pairs(shown):
@@ -69,6 +73,16 @@ def test_a_leader_is_left_out(leader):
     assert shifts(run) == [(len(leader), -len(leader))]
 
 
+def test_a_shift_that_could_be_a_smear_is_an_error_if_the_lengths_agree():
+    """In steady motion the mean of three frames looks like the middle one."""
+    shown = [n / 4 for n in range(-1, 60)]
+    dist, ref = convert(lossless(shown), "mkv", "-c:v", "mpeg4", "-q:v", 2), lossless(shown[1:])
+    score(harness.CPU, dist, ref, check=False).assert_refused("faintly", "sync=index:offset=-1;")
+    right = score(harness.CPU, dist, lossless(shown), "strict=1").scores
+    assert score(harness.CPU, dist, ref, "sync=index:offset=-1").scores == right[1:]
+    assert len(score(harness.CPU, dist, ref, "sync=pts").scores) == 60
+
+
 def test_frames_from_elsewhere_are_left_out():
     shown = [*range(20), *[None] * 5, *range(20, 60)]
     dist, ref = edited(shown)
@@ -105,11 +119,11 @@ def test_transcode_of_video_that_starts_after_its_audio(rate):
     late = clips.new_path("mkv")
     inputs = [*harness.lavfi("sine=d=3"), "-itsoffset", 0.2, "-i", reference(60)]
     harness.ffmpeg(*inputs, "-c:v", "ffv1", "-c:a", "pcm_s16le", late)
-    lossless = convert(late, "y4m", "-r", rate, "-vf", "fps=25:start_time=0")
-    shown = [clips.decoded(reference(60)).index(frame) for frame in clips.decoded(lossless)]
+    converted = convert(late, "y4m", "-r", rate, "-vf", "fps=25:start_time=0")
+    shown = [clips.decoded(reference(60)).index(frame) for frame in clips.decoded(converted)]
     found = {
         f["frameNum"]: f["referenceNum"]
-        for f in score(harness.CPU, encode(lossless), late).log["frames"]
+        for f in score(harness.CPU, encode(converted), late).log["frames"]
     }
     assert found.items() <= pairs(shown).items()
     assert {*found.values()} >= {*shown[:-2]} - {0}
@@ -182,9 +196,9 @@ def test_one_frame_in_120(conversion):
 def test_output_rate_of_one_frame_in_40():
     """Its first two frames are neighbours."""
     ref = reference(100, 40)
-    lossless = convert(ref, "y4m", "-r", 1)
-    shown = [clips.decoded(ref).index(frame) for frame in clips.decoded(lossless)]
-    dist = encode(lossless, "-frames:v", 4)
+    converted = convert(ref, "y4m", "-r", 1)
+    shown = [clips.decoded(ref).index(frame) for frame in clips.decoded(converted)]
+    dist = encode(converted, "-frames:v", 4)
     score(harness.CPU, dist, ref).assert_pairs(dist, pairs(shown[:4]))
 
 

@@ -40,6 +40,10 @@
 /** Changes tell neighbouring offsets apart better than pictures do. */
 #define MERIT(d) ((d).picture + 20 * (d).change)
 
+/** What the last frames must save, less a toll for each that lags, where the ends agree too. */
+#define END_PROOF    3
+#define END_LAG_TOLL 0.15
+
 /** Pairs that run parallel to one pair: by time, or frame after frame. */
 typedef struct Diagonal {
     int64_t distorted, reference;
@@ -130,6 +134,40 @@ static void find_diagonal(const QualityPairing *p, int64_t first, int stride, in
                 *best = d;
         }
     }
+}
+
+int ff_quality_check_ends(const QualityPairing *p)
+{
+    const QualityTrack *distorted = &p->tracks[QUALITY_DISTORTED],
+                       *reference = &p->tracks[QUALITY_REFERENCE];
+    Diagonal d                    = { distorted->count - 1, reference->count - 1, .in_order = 1 };
+    int64_t shift = 0, since = -1;
+    double most = END_PROOF;
+
+    if (p->config.sync == QUALITY_SYNC_START && !p->ratio && p->counts.pairs && reference->ended &&
+        ff_quality_pairing_is_counting(p))
+        shift = d.reference - DISTORTED(p, d.distorted)->nearest;
+    if (!shift || FFABS(shift) > QUALITY_REACH)
+        return 0;
+
+    for (int64_t n = d.distorted; n > FFMAX(p->started, distorted->count - distorted->size); n--) {
+        add_savings(p, &d, n - 1, n + 1);
+        d.picture -= shift < 0 ? END_LAG_TOLL : 0;
+        if (d.change > CHANGE_PROOF && d.picture + 2 * d.change > most) {
+            most  = d.picture + 2 * d.change;
+            since = n - 1;
+        }
+    }
+    if (since < 0)
+        return 0;
+    av_log(p->config.log_ctx, AV_LOG_ERROR,
+           "By frame %" PRId64 " the pictures seem to have shifted by %+" PRId64 ", as the ends of "
+           "the inputs have, but too faintly to follow. If the inputs hold the same frames up to "
+           "their ends, set sync=index:offset=%" PRId64
+           "; if frames were dropped or repeated on the "
+           "way, edit the reference to match. sync=pts trusts the timestamps.\n",
+           since, shift, d.reference - d.distorted);
+    return AVERROR_INVALIDDATA;
 }
 
 int ff_quality_pairing_check_offset(QualityPairing *p, int all)

@@ -396,8 +396,10 @@ static void make_pair(QualityPairing *p, QualityMatch match, QualityPair *pair)
 
 static int conclude(QualityPairing *p)
 {
-    const int ret = ff_quality_pairing_check_offset(p, 1);
+    int ret = ff_quality_pairing_check_offset(p, 1);
 
+    if (ret >= 0)
+        ret = ff_quality_check_ends(p);
     for (int i = 0; i < QUALITY_NB_INPUTS; i++)
         count_frames(p, i, p->tracks[i].count);
     p->counts.uncounted = !p->tracks[QUALITY_REFERENCE].ended;
