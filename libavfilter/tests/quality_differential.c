@@ -128,6 +128,16 @@ static int choose_features(Case *c, AVLFG *random, int min_side)
                     one_in(random, 2) ? "true" : "false");
         min_side = FFMAX(min_side, 3);
     }
+    if (one_in(random, 8)) {
+        const int width = between(random, 8, 300), height = between(random, 8, 300);
+
+        av_strlcatf(list, sizeof(list),
+                    "|name=cambi:cambi_high_res_speedup=1080:full_ref=true:cambi_eotf=%s",
+                    one_in(random, 2) ? "pq" : "bt1886");
+        if (one_in(random, 2))
+            av_strlcatf(list, sizeof(list), ":enc_width=%d:enc_height=%d", width, height);
+        min_side = FFMAX(min_side, 216);
+    }
     if (*list)
         av_dict_set(&c->options, "feature", list + 1, 0);
     return min_side;
