@@ -57,7 +57,7 @@
 #define QUALITY_SECONDS        10
 #define QUALITY_MAX_REMEMBERED 4096
 #define QUALITY_MAX_RULES      640
-#define QUALITY_NB_SMEARS      5
+#define QUALITY_NB_SMEARS      7
 
 enum QualitySync {
     QUALITY_SYNC_START,

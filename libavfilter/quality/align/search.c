@@ -43,12 +43,12 @@
 /* Encoders save bits by keeping old pictures. So looking late is discounted, and lagging taxed. */
 #define STALE_WEIGHT     0.3
 #define MAX_DISCOUNT     1
-#define LAG_TOLL         0.1
+#define LAG_TOLL         0.12
 #define CADENCE_LAG_TOLL 0.03
-#define LEAD_TOLL        0.02
+#define LEAD_TOLL        0.06
 #define CADENCE_TOLL     0.04
 #define LEADER_TOLL      2
-#define SMEAR_TOLL       0.18
+#define SMEAR_TOLL       0.2
 
 /** A frame is frozen if its change has less variance than this, given that of the reference's. */
 #define FROZEN(expected) (0.05 * (expected) + 0.1)
@@ -66,9 +66,15 @@
 
 /** FFmpeg's conversions keep the last frame before so many output frames after an output's time. */
 static const double leads[] = { 0, 0.5, -1.1, -0.6 };
-/** Temporal filters: the weights, in 16ths, of a frame and of those before it. */
-static const int16_t smears[QUALITY_NB_SMEARS][9] = {
-    { 8, 8 }, { 5, 6, 5 }, { 4, 4, 4, 4 }, { 8, 4, 2, 1, 1 }, { 4, 3, 2, 2, 1, 1, 1, 1, 1 },
+/** Temporal filters: the weights, in 16ths, of the next frame, this one and those before it. */
+static const int16_t smears[QUALITY_NB_SMEARS][13] = {
+    { 5, 6, 5 }, /* B-frames even out jerky motion */
+    { 0, 8, 8 },
+    { 0, 5, 6, 5 },
+    { 0, 4, 4, 4, 4 },
+    { 0, 8, 4, 2, 1, 1 },
+    { 0, 4, 3, 2, 2, 1, 1, 1, 1, 1 },
+    { 0, 2, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1 },
 };
 
 enum Rule {
@@ -190,9 +196,11 @@ static void compare_smear(QualityPairing *p, int smear, Choice *choice)
     QualityThumbnail *before  = &p->search.smeared[smear];
     QualityThumbnail now      = { 0 }, step;
 
-    for (int age = 0; age < (int)FF_ARRAY_ELEMS(*smears) && smears[smear][age]; age++) {
-        const int16_t *samples = ff_quality_shown(p, frame->nearest - age)->samples;
+    for (int age = 0; age < (int)FF_ARRAY_ELEMS(*smears); age++) {
+        const int16_t *samples = ff_quality_shown(p, frame->nearest + 1 - age)->samples;
 
+        if (!smears[smear][age])
+            continue;
         for (int i = 0; i < QUALITY_THUMBNAIL_SIZE; i++)
             now.samples[i] = (int16_t)(now.samples[i] + samples[i] * smears[smear][age]);
     }
