@@ -21,7 +21,7 @@
  * One scale of ADM, and the low-pass pictures for the next.
  *
  * A group transforms a tile of 16 rows of 32 positions, of which it scores all but the rim. First
- * each thread filters half a column of the input into shared memory. From then on it keeps a run
+ * each thread filters a piece of two columns of the input into shared memory. From then on it keeps a run
  * of adjacent positions of one row in registers, and shares only their masking and their sums.
  *
  * The stored area of scale 0 has both pictures in one word, the reference above. The others have
@@ -55,21 +55,26 @@
 
 /* A thread's part of the tile: in the vertical pass, and afterwards. */
 #define INPUT_COLUMNS (2 * RUNS * RUN)
-#define FILTERED_ROWS (ROWS * INPUT_COLUMNS / GROUP_SIZE)
+#define FILTERED_ROWS RUN
 #define INPUT_ROWS    (2 * FILTERED_ROWS + 2)
-#define INPUT_COLUMN  (THREAD & (INPUT_COLUMNS - 1))
-#define FIRST_ROW     (THREAD / INPUT_COLUMNS * FILTERED_ROWS)
+#define INPUTS        (2 * INPUT_ROWS)
+#define INPUT_COLUMN  (2 * THREAD & (INPUT_COLUMNS - 1))
+#define FIRST_ROW     (2 * THREAD / INPUT_COLUMNS * FILTERED_ROWS)
 #define SECOND_HALF   (GROUP_SIZE / 2)
 #define INPUT_RUN     (2 * RUN + 2)
 #define ROW           (THREAD & (ROWS - 1))
 #define COLUMN        (THREAD / ROWS * RUN)
 
-/* The filtered columns fill the shared memory. Later it holds these two. */
-#define PITCH        (INPUT_COLUMNS + SHARED_PADDING)
-#define MASKING      4 ///< after room for a left neighbour, in whole quads
-#define PARTIAL_SUMS (ROWS * PITCH)
+/*
+ * The filtered columns fill the shared memory. Later it holds the masking, with room for a
+ * neighbour on either side, and the sums of the runs. All rows are whole quads, for wide loads.
+ */
+#define PITCH         (INPUT_COLUMNS + 4)
+#define MASKING       4
+#define MASKING_PITCH (RUNS * RUN + 4)
+#define PARTIAL_SUMS  (2 * MASKING + ROWS * MASKING_PITCH)
 
-SHARED uint32_t tile[2 * ROWS * PITCH + 2];
+SHARED uint32_t tile[2 * ROWS * PITCH];
 
 #ifdef VARIANT_u8
 #define DEPTH 8
@@ -91,8 +96,8 @@ Q_FUNCTION int locate(int i, int size, int first, int count)
     return Q_MIN(Q_MAX(adm_mirror(i, size) - first, 0), count - 1);
 }
 
-Q_FUNCTION void load_pair(PASS_PARAMETER int x, int y, int i, Q_INOUT int ref[INPUT_ROWS],
-                          Q_INOUT int dist[INPUT_ROWS])
+Q_FUNCTION void load_pair(PASS_PARAMETER int x, int y, int i, Q_INOUT int ref[INPUTS],
+                          Q_INOUT int dist[INPUTS])
 {
 #if SCALE == 0
     ref[i]  = Q_CAST(int, load_sample(REFERENCE, x, y));
@@ -108,29 +113,31 @@ Q_FUNCTION void load_pair(PASS_PARAMETER int x, int y, int i, Q_INOUT int ref[IN
 #endif
 }
 
-/** Loads this thread's part of the input under the tile that starts at (left, top). */
-Q_FUNCTION void load_input(PASS_PARAMETER int left, int top, Q_INOUT int ref[INPUT_ROWS],
-                           Q_INOUT int dist[INPUT_ROWS])
+/** Loads this thread's two columns, row by row, for the tile that starts at (left, top). */
+Q_FUNCTION void load_input(PASS_PARAMETER int left, int top, Q_INOUT int ref[INPUTS],
+                           Q_INOUT int dist[INPUTS])
 {
-    const int x =
-        locate(2 * left - 1 + INPUT_COLUMN, args.input_width, args.source_left, args.source_width);
-    const int y = 2 * (top + FIRST_ROW) - 1;
+    const int x = 2 * left - 1 + INPUT_COLUMN, y = 2 * (top + FIRST_ROW) - 1;
+    const int columns[2] = { locate(x, args.input_width, args.source_left, args.source_width),
+                             locate(x + 1, args.input_width, args.source_left, args.source_width) };
 
     if (y >= Q_MAX(args.source_top, 0) &&
-        y + INPUT_ROWS <= Q_MIN(args.source_top + args.source_height, args.input_height)) {
+        y + INPUT_ROWS <= Q_MIN(args.source_top + args.source_height, args.input_height) &&
+        (SCALE > 0 || (x >= 0 && x + 1 < args.input_width))) {
 #if SCALE == 0
-        load_samples_down(REFERENCE, x, y, INPUT_ROWS, ref);
-        load_samples_down(DISTORTED, x, y, INPUT_ROWS, dist);
+        load_block(REFERENCE, x, y, 2, INPUT_ROWS, ref);
+        load_block(DISTORTED, x, y, 2, INPUT_ROWS, dist);
 #else
         Q_UNROLL
-        for (int i = 0; i < INPUT_ROWS; i++)
-            load_pair(PASS x, y - args.source_top + i, i, ref, dist);
+        for (int i = 0; i < INPUTS; i++)
+            load_pair(PASS columns[i % 2], y - args.source_top + i / 2, i, ref, dist);
 #endif
     } else {
         Q_UNROLL
-        for (int i = 0; i < INPUT_ROWS; i++)
-            load_pair(PASS x, locate(y + i, args.input_height, args.source_top, args.source_height),
-                      i, ref, dist);
+        for (int i = 0; i < INPUTS; i++)
+            load_pair(PASS columns[i % 2],
+                      locate(y + i / 2, args.input_height, args.source_top, args.source_height), i,
+                      ref, dist);
     }
 }
 
@@ -151,16 +158,19 @@ Q_FUNCTION int weigh(int wavelet, bool wide, int offset, int bits, int a, int b,
     return wide ? Q_CAST(int, wide_sum >> bits) : Q_CAST(int, sum) >> bits;
 }
 
-Q_FUNCTION void filter_down(PASS_PARAMETER int wavelet, const int v[INPUT_ROWS])
+Q_FUNCTION void filter_down(PASS_PARAMETER int wavelet, const int v[INPUTS])
 {
     const int bits   = ADM_VERTICAL_BITS(SCALE, DEPTH);
     const int offset = (1 << bits >> 1) * (SCALE == 0 && wavelet == ADM_LOW ? 1 - ADM_LOW_GAIN : 1);
 
     Q_UNROLL
-    for (int i = 0; i < FILTERED_ROWS; i++)
-        tile[(wavelet * ROWS + FIRST_ROW + i) * PITCH + INPUT_COLUMN] =
-            Q_CAST(uint32_t, weigh(wavelet, SCALE > 1, offset, bits, v[2 * i], v[2 * i + 1],
-                                   v[2 * i + 2], v[2 * i + 3]));
+    for (int i = 0; i < 2 * FILTERED_ROWS; i++) {
+        const int row = i / 2, first = 4 * row + i % 2;
+
+        tile[(wavelet * ROWS + FIRST_ROW + row) * PITCH + INPUT_COLUMN + i % 2] =
+            Q_CAST(uint32_t, weigh(wavelet, SCALE > 1, offset, bits, v[first], v[first + 2],
+                                   v[first + 4], v[first + 6]));
+    }
 }
 
 /** The last position of a row takes in two stale words. Nothing uses it. */
@@ -178,7 +188,7 @@ Q_FUNCTION void filter_across(PASS_PARAMETER int down, int across, Q_INOUT int b
                         v[2 * i + 2], v[2 * i + 3]);
 }
 
-Q_FUNCTION void transform(PASS_PARAMETER const int v[INPUT_ROWS], Q_INOUT int low[RUN],
+Q_FUNCTION void transform(PASS_PARAMETER const int v[INPUTS], Q_INOUT int low[RUN],
                           Q_INOUT Bands(bands))
 {
     filter_down(PASS ADM_LOW, v);
@@ -354,8 +364,8 @@ Q_FUNCTION void add_neighbours(Region region, Q_INOUT uint32_t thresholds[RUN])
     for (int i = 0; i < RUN + 2; i++) {
         const int column = MASKING + COLUMN + i - 1;
 
-        columns[i] = tile[above * PITCH + column] + tile[ROW * PITCH + column] +
-                     tile[below * PITCH + column];
+        columns[i] = tile[above * MASKING_PITCH + column] + tile[ROW * MASKING_PITCH + column] +
+                     tile[below * MASKING_PITCH + column];
     }
     Q_UNROLL
     for (int i = 0; i < RUN; i++) {
@@ -389,8 +399,8 @@ Q_FUNCTION uint64_t sum_measure(PASS_PARAMETER Region region, int index, const B
             centre            += masking.centre;
             neighbour         += masking.neighbour;
         }
-        tile[MASKING + ROW * PITCH + COLUMN + i] = neighbour;
-        thresholds[i]                            = centre - neighbour;
+        tile[MASKING + ROW * MASKING_PITCH + COLUMN + i] = neighbour;
+        thresholds[i]                                    = centre - neighbour;
     }
     sync_group();
     add_neighbours(region, thresholds);
@@ -431,7 +441,7 @@ KERNEL
 {
     const Region region = find_region(PASS args.left + GROUP_X * ADM_GROUP_WIDTH,
                                       args.top + GROUP_Y * ADM_GROUP_HEIGHT);
-    int ref_column[INPUT_ROWS], dist_column[INPUT_ROWS], ref_low[RUN], dist_low[RUN];
+    int ref_column[INPUTS], dist_column[INPUTS], ref_low[RUN], dist_low[RUN];
     uint64_t of_reference;
     int aligned = 0;
     Bands(ref);

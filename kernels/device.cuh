@@ -114,7 +114,6 @@ Q_FUNCTION void make_operands(Operand b[8], const uint32_t upper[8], const uint3
 #else
 #define load_sample(i, x, y) load_at_step(&pass->planes[i], x, y, SAMPLE_SIZE)
 #endif
-#define load_samples_down(i, x, y, n, v) load_plane_column(&pass->planes[i], x, y, n, v)
 #define load_block(i, x, y, columns, rows, v)                                                      \
     load_plane_block(&pass->planes[i], x, y, columns, rows, v)
 
@@ -133,15 +132,6 @@ Q_FUNCTION uint32_t load_value(const QualityCudaPlane *plane, const uint8_t *add
 Q_FUNCTION uint32_t load_at_step(const QualityCudaPlane *plane, int x, int y, int step)
 {
     return load_value(plane, sample_address(plane, x, y, step));
-}
-
-Q_FUNCTION void load_plane_column(const QualityCudaPlane *plane, int x, int y, int n, int *v)
-{
-    const uint8_t *top = sample_address(plane, x, y, plane->step);
-
-    Q_UNROLL
-    for (int i = 0; i < n; i++)
-        v[i] = (int)load_value(plane, (const uint8_t *)Q_WIDE_MAD(plane->pitch, i, (int64_t)top));
 }
 
 Q_FUNCTION void load_block_at_step(const QualityCudaPlane *plane, int x, int y, int step,

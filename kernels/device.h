@@ -36,8 +36,6 @@
  *                                 shared_or()
  * uint32_t load_sample(i, x, y)   a visible sample of image i, a literal: its value as
  *                                 QualityPlaneLayout defines it
- * load_samples_down(i, x, y, n, int v[n])
- *                                 the same for n samples from (x, y) down
  * load_block(i, x, y, columns, rows, int v[])
  *                                 the same for a block with even sides, row by row
  * store_sample(x, y, uint32_t v)  a sample of the stored image

@@ -218,11 +218,6 @@ layout(binding = QUALITY_VK_BINDING_SAMPLER) uniform sampler nearest;
 
 #define load_sample(i, x, y) value_of(i, texelFetch(planes[i], position(i, x, y), 0).r)
 
-#define load_samples_down(i, x, y, n, v)                                                           \
-    Q_UNROLL                                                                                       \
-    for (int row = 0; row < (n); row++)                                                            \
-    v[row] = int(load_sample(i, x, (y) + row))
-
 /* A gather at the corner between four samples returns them counterclockwise from the lower left. */
 #define load_block(i, left_x, top_y, columns, rows, v)                                             \
     Q_UNROLL                                                                                       \
