@@ -70,7 +70,8 @@
  * MATRICES is for tensor cores, and the only thing that depends on the size of a warp. Its
  * QUALITY_WARP threads call the last three together.
  *
- * pick_bytes(a, b, selector)      byte i is the one of b:a that digit i of the selector numbers
+ * zip_even(a, b, bits)            interleaves the even parts, of 8 or 16 bits, of two words;
+ *                                 zip_odd() takes the odd ones
  * MATRIX_ROW, MATRIX_PLACE        the thread's index in its warp, divided by 4, and the remainder
  * load_matrix(Matrix m, i)        16 x 32 bytes, row by row, from word i of the table on
  * make_operands(Operand b[8], uint32_t upper[8], uint32_t lower[8], count)
@@ -95,6 +96,12 @@
 #include "libavfilter/quality/shaders/device.glsl"
 #else
 #include "device.cuh"
+#endif
+
+#ifndef zip_even
+#define EVEN_PARTS(bits)     ((bits) == 8 ? 0x00ff00ffu : 0x0000ffffu)
+#define zip_even(a, b, bits) (((a) & EVEN_PARTS(bits)) | ((b) << (bits) & ~EVEN_PARTS(bits)))
+#define zip_odd(a, b, bits)  (((a) >> (bits) & EVEN_PARTS(bits)) | ((b) & ~EVEN_PARTS(bits)))
 #endif
 
 /** The inputs' places in load_sample(), for a pass with QUALITY_BOTH_IMAGES(). */

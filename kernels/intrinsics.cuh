@@ -81,6 +81,9 @@ Q_FUNCTION void store_quad(Quad *address, Quad v)
 }
 
 #ifdef MATRICES
+#define zip_even(a, b, bits) pick_bytes(a, b, (bits) == 8 ? 0x6240 : 0x5410)
+#define zip_odd(a, b, bits)  pick_bytes(a, b, (bits) == 8 ? 0x7351 : 0x7632)
+
 Q_FUNCTION uint32_t pick_bytes(uint32_t a, uint32_t b, int selector)
 {
     asm("prmt.b32 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(selector));

@@ -72,16 +72,16 @@ Q_STRUCT(Columns)
 
 Q_FUNCTION Bytes split(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
 {
-    const uint32_t low_ac  = pick_bytes(a, c, 0x5410);
-    const uint32_t low_bd  = pick_bytes(b, d, 0x5410);
-    const uint32_t high_ac = pick_bytes(a, c, 0x7632);
-    const uint32_t high_bd = pick_bytes(b, d, 0x7632);
+    const uint32_t low_ac  = zip_even(a, c, 16);
+    const uint32_t low_bd  = zip_even(b, d, 16);
+    const uint32_t high_ac = zip_odd(a, c, 16);
+    const uint32_t high_bd = zip_odd(b, d, 16);
     Bytes bytes;
 
-    bytes.of[0] = pick_bytes(low_ac, low_bd, 0x6240);
-    bytes.of[1] = pick_bytes(low_ac, low_bd, 0x7351);
-    bytes.of[2] = pick_bytes(high_ac, high_bd, 0x6240);
-    bytes.of[3] = pick_bytes(high_ac, high_bd, 0x7351);
+    bytes.of[0] = zip_even(low_ac, low_bd, 8);
+    bytes.of[1] = zip_odd(low_ac, low_bd, 8);
+    bytes.of[2] = zip_even(high_ac, high_bd, 8);
+    bytes.of[3] = zip_odd(high_ac, high_bd, 8);
     return bytes;
 }
 

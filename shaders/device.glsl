@@ -170,24 +170,6 @@ void make_operands(out Operand b[8], uint upper[8], uint lower[8], int count)
             coopMatLoad(b[n], slots, SLOT(n), LINE_PITCH, gl_CooperativeMatrixLayoutColumnMajor);
 }
 
-uint pick_bytes(uint a, uint b, int selector)
-{
-    u8vec4 picked;
-
-    /* The compiler would take a chain of two shuffles apart into single bytes. */
-    if (selector == 0x5410)
-        return (a & 0xffffu) | b << 16;
-    if (selector == 0x7632)
-        return a >> 16 | (b & 0xffff0000u);
-    Q_UNROLL
-    for (int i = 0; i < 4; i++) {
-        const int from = selector >> 4 * i & 7;
-
-        picked[i] = unpack8(from < 4 ? a : b)[from & 3];
-    }
-    return pack32(picked);
-}
-
 /* Which thread holds which sum is up to the driver; this is NVIDIA's order. */
 void multiply_matrix(inout uint sums[4], Matrix m, Operand b)
 {

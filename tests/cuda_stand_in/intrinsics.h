@@ -56,16 +56,6 @@ void sync_group(void);
 
 void multiply_in_warp(uint32_t sums[4], const uint32_t a[4], uint32_t upper, uint32_t lower);
 
-static inline uint32_t pick_bytes(uint32_t a, uint32_t b, int selector)
-{
-    const uint64_t bytes = (uint64_t)b << 32 | a;
-    uint32_t picked      = 0;
-
-    for (int i = 0; i < 4; i++)
-        picked |= (uint32_t)(bytes >> 8 * (selector >> 4 * i & 7) & 255) << 8 * i;
-    return picked;
-}
-
 /** Aborts unless the bytes are aligned, live device memory of the kernel's context. */
 const void *checked(const void *address, size_t size);
 

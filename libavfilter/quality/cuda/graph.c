@@ -72,7 +72,7 @@ static av_cold int check_chip(QualityCudaProgram *program)
         return AVERROR(ENOSYS);
     }
     program->strips = (QualityStrips){ QUALITY_WIDE_GROUP, QUALITY_STEP,
-                                       major * 10 + minor >= AMPERE ? BAND_WARPS : 0 };
+                                       major * 10 + minor >= AMPERE ? BAND_WARPS : 0, 1 };
     return ret;
 }
 

@@ -61,7 +61,8 @@ QualityGroups ff_quality_gpu_groups(const QualityPass *pass, QualityStrips strip
     const int threads = pass->threads ? pass->threads : QUALITY_GROUP;
     const int area    = pass->width * pass->height;
 
-    if (pass->grouping == QUALITY_BANDS && strips.warps)
+    if (pass->grouping == QUALITY_BANDS && strips.warps &&
+        (pass->images[0] || strips.reduced_bands))
         return bands(pass, strips);
     switch (pass->grouping) {
     case QUALITY_BANDS:

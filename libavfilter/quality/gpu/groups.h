@@ -38,6 +38,7 @@ typedef struct QualityStrips {
     int threads;
     int min_rows; ///< a multiple of QUALITY_STEP
     int warps;    ///< that bands should keep busy; 0 if the device has no tensor cores for them
+    int reduced_bands; ///< also where the pass reads no images but a smaller scale
 } QualityStrips;
 
 QualityGroups ff_quality_gpu_groups(const QualityPass *pass, QualityStrips strips);

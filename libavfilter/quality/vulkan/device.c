@@ -58,6 +58,31 @@ static av_cold const char *missing_feature(const QualityVkDevice *device)
     return NULL;
 }
 
+/** Only NVIDIA's driver is known to spread a product over threads as the kernels expect. */
+static av_cold int has_matrices(const FFVulkanContext *vk)
+{
+    const void *enabled = vk->hwctx->device_features.pNext;
+    const VkPhysicalDeviceVulkan12Features *enabled_12 =
+        ff_vk_find_struct(enabled, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    const VkPhysicalDeviceCooperativeMatrixFeaturesKHR *enabled_matrices = ff_vk_find_struct(
+        enabled, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR);
+
+    if (vk->driver_props.driverID != VK_DRIVER_ID_NVIDIA_PROPRIETARY || !enabled_matrices ||
+        !enabled_matrices->cooperativeMatrix || !enabled_12->vulkanMemoryModel ||
+        !enabled_12->shaderInt8)
+        return 0;
+    for (uint32_t i = 0; i < vk->coop_mat_props_nb; i++) {
+        const VkCooperativeMatrixPropertiesKHR *m = &vk->coop_mat_props[i];
+
+        if (m->MSize == 16 && m->NSize == 8 && m->KSize == 32 &&
+            m->scope == VK_SCOPE_SUBGROUP_KHR && m->AType == VK_COMPONENT_TYPE_UINT8_KHR &&
+            m->BType == VK_COMPONENT_TYPE_UINT8_KHR && m->CType == VK_COMPONENT_TYPE_UINT32_KHR &&
+            m->ResultType == VK_COMPONENT_TYPE_UINT32_KHR)
+            return 1;
+    }
+    return 0;
+}
+
 av_cold int ff_quality_vk_device_init(QualityVkDevice *device, AVFilterContext *filter,
                                       const AVFrame *frame)
 {
@@ -79,8 +104,9 @@ av_cold int ff_quality_vk_device_init(QualityVkDevice *device, AVFilterContext *
                missing);
         return AVERROR(ENOSYS);
     }
-    av_log(filter, AV_LOG_VERBOSE, "Using %s: subgroups of %u\n", device->name,
-           device->vk.props_11.subgroupSize);
+    device->matrices = has_matrices(&device->vk);
+    av_log(filter, AV_LOG_VERBOSE, "Using %s: subgroups of %u%s\n", device->name,
+           device->vk.props_11.subgroupSize, device->matrices ? ", tensor cores" : "");
     return 0;
 }
 

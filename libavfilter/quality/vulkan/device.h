@@ -32,6 +32,7 @@ typedef struct QualityVkDevice {
     AVFilterContext *filter;
     FFVulkanContext vk;
     AVVulkanDeviceQueueFamily *queues;
+    int matrices;       ///< it can run the kernels for tensor cores
     unsigned last_mark; ///< given to views; see QUALITY_VK_NB_MARKS
     /** With the driver's name and version, for messages. */
     char name[VK_MAX_PHYSICAL_DEVICE_NAME_SIZE + VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];

@@ -25,6 +25,8 @@
 #include "runner.h"
 #include "schedule.h"
 
+#define BAND_WARPS 1024
+
 /** A view that was stale once has long been valid by the second attempt. */
 #define MAX_ATTEMPTS 3
 
@@ -165,8 +167,12 @@ av_cold int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *
     runner->device    = device;
     runner->pipelines = pipelines;
     runner->plan      = plan;
-    /* Narrow strips, because more of them fit the shared memory that drivers grant. */
-    runner->strips = (QualityStrips){ QUALITY_GROUP, QUALITY_STEP };
+    /*
+     * Narrow strips, because more of them fit the shared memory that drivers grant. Bands cost
+     * more here than with CUDA, and gain nothing on the short filters of smaller scales.
+     */
+    runner->strips =
+        (QualityStrips){ QUALITY_GROUP, QUALITY_STEP, device->matrices ? BAND_WARPS : 0 };
 
     if ((ret = ff_quality_vk_pipelines_add(device, pipelines, plan, runner->strips)) < 0)
         return ret;
