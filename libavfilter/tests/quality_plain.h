@@ -445,7 +445,7 @@ static av_unused int64_t *plain_results(const QualityPlan *plan, const QualityPi
         const Image b = plain_image(setup, pictures, QUALITY_DISTORTED, plane, setup->depth);
 
         for (int i = 0; i < set->nb_features; i++)
-            plain_plane(results + plan->results[i].offset / sizeof(*results), setup,
+            plain_plane(&results[plan->results[i].offset / sizeof(*results)], setup,
                         set->features[i], a, b, plane);
         free_images();
     }
@@ -453,7 +453,7 @@ static av_unused int64_t *plain_results(const QualityPlan *plan, const QualityPi
     for (int i = 0; i < set->nb_features; i++) {
         const QualityFeature *feature = set->features[i];
         const int depth               = ff_quality_feature_depth(setup, feature);
-        int64_t *sums                 = results + plan->results[i].offset / sizeof(*results);
+        int64_t *sums                 = &results[plan->results[i].offset / sizeof(*results)];
 
         if (feature->type == &ff_quality_adm)
             plain_adm(sums, plain_image(setup, pictures, QUALITY_REFERENCE, 0, depth),

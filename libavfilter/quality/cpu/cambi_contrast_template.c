@@ -183,52 +183,86 @@ static av_always_inline int cambi_add_to_batch(CambiContrastScratch *s, int base
     return (int)count;
 }
 
+/** The histogram of a window, for the places from first on. */
+typedef struct CambiWindow {
+    SixteenWords counts;
+    ptrdiff_t first;
+    ptrdiff_t x; ///< its leftmost column
+} CambiWindow;
+
+static av_always_inline void cambi_slide(CambiWindow *w, const uint8_t *columns, ptrdiff_t pitch,
+                                         ptrdiff_t side)
+{
+    const uint8_t *leaving = columns + w->x++ * pitch + w->first;
+
+    add_bytes(&w->counts, leaving, -1);
+    add_bytes(&w->counts, leaving + side * pitch, 1);
+}
+
+/** Brings a window to a pixel, by sliding if that is near and its levels are within the span. */
+static av_always_inline void cambi_move_window(CambiWindow *w, const uint8_t *columns,
+                                               ptrdiff_t pitch, ptrdiff_t side, ptrdiff_t x,
+                                               ptrdiff_t place)
+{
+    if (2 * (x - w->x) < side &&
+        (size_t)(place - CAMBI_STEPS - w->first) < CAMBI_SPAN - 2 * CAMBI_STEPS) {
+        while (w->x < x)
+            cambi_slide(w, columns, pitch, side);
+        return;
+    }
+    w->x      = x;
+    w->first  = place - CAMBI_SPAN / 2;
+    columns  += x * pitch + w->first;
+    memset(&w->counts, 0, sizeof(w->counts));
+    add_bytes(&w->counts, columns, 1);
+    /* The side is odd. */
+    for (ptrdiff_t i = 1; i < side; i += 2) {
+        add_bytes(&w->counts, columns + i * pitch, 1);
+        add_bytes(&w->counts, columns + (i + 1) * pitch, 1);
+    }
+}
+
 /**
  * Finds the windows of a row's visible pixels, and returns their number. Each is stored so far
  * before its row of windows[], from 1 on, that this starts four levels below the pixel's.
  */
-static av_always_inline int cambi_count_row(CambiContrastScratch *s, const CambiTile *t,
-                                            const uint16_t *places)
+static av_noinline int cambi_count_row(CambiContrastScratch *s, const CambiTile *t,
+                                       const uint16_t *places)
 {
-    const ptrdiff_t pitch = t->pitch, side = t->args.window;
-    const int base = t->base, width = t->area.width;
-    const uint16_t lowest = t->lowest - base, range = t->highest - t->lowest;
-    /* The window's histogram holds the places from first on, and is that of column at. */
-    ptrdiff_t first = 0, at = -side, count = 0;
-    uint16_t window[CAMBI_SPAN] = { 0 };
+    const ptrdiff_t pitch = t->pitch, side = t->args.window, width = t->area.width;
+    const uint16_t lowest = t->lowest - t->base, highest = t->highest - t->base;
+    uint16_t *stored = (uint16_t *)s->windows, *stored_places = s->window_places;
+    CambiWindow w = { .x = -side };
 
-    for (int left = 0; left < width; left += 64) {
+    for (ptrdiff_t left = 0; left < width; left += 64) {
+        const ptrdiff_t right = FFMIN(left + 64, width);
         uint8_t visible[64];
         uint64_t bits;
 
         for (int i = 0; i < 64; i++)
-            visible[i] = -((uint16_t)(places[left + i] - lowest) <= range);
-        bits = flag_bits(visible) & UINT64_MAX >> FFMAX(left + 64 - width, 0);
-        for (; bits; bits &= bits - 1) {
-            const ptrdiff_t x = left + ff_ctzll(bits), place = places[x];
+            visible[i] = -((uint16_t)(places[left + i] - lowest) <= (uint16_t)(highest - lowest));
+        bits = flag_bits(visible) & UINT64_MAX >> (left + 64 - right);
+        while (bits) {
+            const ptrdiff_t x = left + ff_ctzll(bits);
+            size_t offset, last;
 
-            if (2 * (x - at) < side &&
-                (size_t)(place - CAMBI_STEPS - first) < CAMBI_SPAN - 2 * CAMBI_STEPS) {
-                do {
-                    const uint8_t *leaving = s->columns + at * pitch + first;
-
-                    for (int k = 0; k < CAMBI_SPAN; k++)
-                        window[k] += leaving[side * pitch + k] - leaving[k];
-                } while (++at < x);
-            } else {
-                at    = x;
-                first = place - CAMBI_SPAN / 2;
-                memset(window, 0, sizeof(window));
-                for (ptrdiff_t i = x; i < x + side; i++)
-                    for (int k = 0; k < CAMBI_SPAN; k++)
-                        window[k] += s->columns[i * pitch + first + k];
+            cambi_move_window(&w, s->columns, pitch, side, x, places[x]);
+            /* It slides on while it spans the next pixel's levels. One that is too dark gets no contrast. */
+            last   = FFMIN(CAMBI_SPAN - 2 * CAMBI_STEPS - 1, highest - CAMBI_STEPS - w.first);
+            offset = places[x] - CAMBI_STEPS - w.first;
+            for (;;) {
+                *stored_places++  = places[w.x];
+                stored           += CAMBI_SPAN;
+                memcpy(stored - offset, &w.counts, sizeof(w.counts));
+                offset = places[w.x + 1] - CAMBI_STEPS - w.first;
+                if (offset > last || w.x + 1 == right)
+                    break;
+                cambi_slide(&w, s->columns, pitch, side);
             }
-            s->window_places[count++] = place;
-            memcpy((uint16_t *)s->windows + count * CAMBI_SPAN - (place - CAMBI_STEPS - first),
-                   window, sizeof(window));
+            bits &= UINT64_MAX << (w.x - left) << 1;
         }
     }
-    return (int)count;
+    return (int)(stored_places - s->window_places);
 }
 
 /** One of the four 16-bit values that were copied into a word. */

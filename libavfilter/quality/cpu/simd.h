@@ -130,6 +130,27 @@ static av_always_inline Lanes add_dot(Lanes sum, Lanes pairs, uint32_t weights)
 #endif
 }
 
+/** Sixteen 16-bit values, whatever the width of a vector. */
+#if defined(__GNUC__)
+typedef uint16_t SixteenWords __attribute__((vector_size(32)));
+#else
+typedef uint16_t SixteenWords[16];
+#endif
+
+/** Adds sixteen bytes, times 1 or -1. */
+static av_always_inline void add_bytes(SixteenWords *sums, const uint8_t *bytes, int sign)
+{
+#if defined(__GNUC__)
+    uint8_t v __attribute__((vector_size(16)));
+
+    memcpy(&v, bytes, sizeof(v));
+    *sums += __builtin_convertvector(v, SixteenWords) * (uint16_t)sign;
+#else
+    for (int i = 0; i < 16; i++)
+        (*sums)[i] += bytes[i] * sign;
+#endif
+}
+
 /** Packs 64 bytes, each 0 or 255, into bits; the first is the lowest. */
 static av_always_inline uint64_t flag_bits(const uint8_t *flags)
 {
