@@ -146,7 +146,7 @@ Q_FUNCTION void sort_contrasts(PASS_PARAMETER int scale, int first, int end, uin
 
     for (int bin = THREAD; bin < CAMBI_BINS; bin += THREADS)
         if (histogram[bin] != 0u)
-            atomic_add_to_sum(CAMBI_SUM_BIN(scale, bin), Q_CAST(int64_t, histogram[bin]));
+            atomic_add_to_count(CAMBI_SUM_BIN(scale, bin), histogram[bin]);
     add_to_sum(CAMBI_SUM_TOTAL(scale), -dropped);
 }
 

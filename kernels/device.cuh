@@ -62,6 +62,7 @@ typedef struct Quad {
 #define load_table16(i)            load_u16((const uint16_t *)pass->table + (uint32_t)(i))
 #define load_table_quad(i)         load_quad((const Quad *)(pass->table + (i)))
 #define add_to_sum(i, v)           add_from_all_threads(pass->sums + (i), v)
+#define atomic_add_to_count        atomic_add_to_sum
 #define atomic_add_to_sum(i, v)    add_from_one_thread(pass->sums + (i), v)
 
 #ifdef CACHED_BYTES

@@ -52,6 +52,7 @@
  * add_to_sum(i, int64_t v)        adds to sum i < QUALITY_PASS_SUMS; all threads of the group
  *                                 must call it together
  * atomic_add_to_sum(i, int64_t v) adds to any sum, from one thread
+ * atomic_add_to_count(i, v)       the same but faster, for a sum that stays from 0 to 2^32 - 1
  *
  * CUDA has no global arguments, so a function that uses grid, args or one of these
  * loads, stores or sums is declared f(PASS_PARAMETER ...) and called f(PASS ...).

@@ -263,6 +263,8 @@ void atomic_add_to_sum(int i, int64_t v)
     ATOMIC_ADD_WORDS(frame_sums[pushed.first_sum + i], words);
 }
 
+#define atomic_add_to_count(i, v) atomicAdd(frame_sums[pushed.first_sum + (i)].x, v)
+
 #ifdef SAMPLE_SIZE
 /* Alpha is one in every real view. */
 bool is_stale(uvec4 texel, uint mark)

@@ -358,7 +358,6 @@ static av_cold void plan_picture(QualityPlan *plan, const QualityFeature *featur
     };
     QualityPass pass = {
         .kernel       = QUALITY_KERNEL_cambi_contrast_all,
-        .width        = full.width,
         .group_width  = QUALITY_GROUP + 1 - picture.window,
         .group_height = CAMBI_CONTRAST_ROWS,
         QUALITY_ARGS(args),
@@ -369,6 +368,9 @@ static av_cold void plan_picture(QualityPlan *plan, const QualityFeature *featur
     while (end.index < CAMBI_SCALES)
         end = cambi_next_scale(end);
 
+    pass.width =
+        FFALIGN((full.width + pass.group_width - 1) / pass.group_width, 1 << CAMBI_CONTRAST_SPLIT) *
+        pass.group_width;
     pass.height     = end.top;
     pass.sources[0] = plan_pixels(plan, &picture, input, end);
     pass.table      = plan_reciprocals(plan, picture.window);

@@ -80,6 +80,8 @@
 #define CAMBI_SCALES_TILE   32
 #define CAMBI_CONTRAST_ROWS 32
 #define CAMBI_SELECT_ROWS   4
+/** In small scales, up to 2 to this power of groups divide those rows of the contrasts. */
+#define CAMBI_CONTRAST_SPLIT 2
 
 Q_STRUCT(CambiMaskArgs)
 {
