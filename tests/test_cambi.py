@@ -6,6 +6,7 @@ import re
 
 import pytest
 import score_checks
+import vmaf_checks
 from harness import CPU
 
 TOLERANCE = {"cambi": 1e-6}
@@ -85,6 +86,18 @@ def test_a_scaled_encode_is_seen_in_ten_bits_with_its_own_size_and_depth(tmp_pat
     assert default not in wrong
 
 
+def test_v1_sees_a_scaled_encode_in_ten_bits_and_v0_does_not():
+    vmaf_checks.require_builtin_models()
+    encode, source = score_checks.wave_pair("480x360")
+    encode += ",scale=320:240"
+    old, new = "version=vmaf_v0.6.1\\:name=old", "version=vmaf_v1.0.16_3d0h\\:name=new"
+    (alone,) = CPU.scores(encode, source, f"model='{old}'")
+    (both,) = CPU.scores(encode, source, f"model='{old}|{new}'")
+    (deep,) = CPU.scores(encode, f"{source},scale,format=yuv420p10", f"model='{old}|{new}'")
+    assert both["old"] == alone["old"] != deep["old"]
+    assert both["new"] == deep["new"]
+
+
 def test_full_ref_adds_to_the_metric_and_names_stay_distinct(tmp_path):
     pair = rings("216x64", 8), rings("216x64", 8, distorted=False)
     scores = logged(CPU, tmp_path, *pair, "", "full_ref=true")
@@ -99,7 +112,7 @@ def test_too_large_a_window_names_the_remedy(size):
     result = CPU.compare(wide, wide, "metrics=cambi", check=False)
     assert result.returncode
     (remedy,) = re.findall(r"feature='.*'", result.stderr)
-    (scores,) = CPU.scores(wide, wide, f"metrics=psnr:{remedy}")
+    (scores,) = CPU.scores(wide, wide, f"metrics=cambi:{remedy}")
     assert "cambi" in scores
 
 
@@ -124,7 +137,9 @@ def test_two_working_sizes_in_one_run(backend, tmp_path):
 
 
 def test_thin_pictures(gpu_backend):
-    pictures = [rings(size, 8) for size in ("216x2", "2x216", "6400x6")]
+    # The last four have windows of 17, 33, 51 and 69, for which the kernel adds up differently.
+    sizes = ["216x2", "2x216", "1560x20", "3040x20", "4700x6", "6400x6"]
+    pictures = [rings(size, 8) for size in sizes]
     cases = [(picture, picture, "metrics=cambi") for picture in pictures]
     expected = score_checks.score_single_frames(CPU, cases)
     score_checks.require_equal(score_checks.score_single_frames(gpu_backend, cases), expected)

@@ -183,8 +183,8 @@ static av_cold int refuse_large_picture(void *log_ctx, const CambiPicture *pictu
         snprintf(options, sizeof(options), "%s_width=%d\\:%s_height=%d", side,
                  FFMAX(picture->width / divisor, 1), side, FFMAX(picture->height / divisor, 1));
     av_log(log_ctx, AV_LOG_ERROR,
-           "%dx%d is too large for cambi. Let it look at fewer pixels: in place of metrics=cambi, "
-           "use feature='name=cambi\\:%s'. In a model, put cambi. before each option.\n",
+           "%dx%d is too large for cambi. Let it look at fewer pixels: add "
+           "feature='name=cambi\\:%s'. In a model, put cambi. before each option.\n",
            picture->width, picture->height, options);
     return AVERROR(EINVAL);
 }
