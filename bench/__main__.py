@@ -30,6 +30,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
         resident.frames,
         resident.threads,
         peers.peers,
+        commands.looped,
         commands.command,
         commands.startup,
         commands.ladder,

@@ -13,6 +13,7 @@ from unittest import SkipTest
 
 from tests import harness
 
+from . import resident
 from .results import Plan, Row
 
 COLD_CACHES = {
@@ -86,8 +87,8 @@ def need_encodes(plan: Plan) -> Sequence[tuple[Path, Path]]:
     if not plan.encodes:
         raise SkipTest("needs --encodes or QUALITY_SHARED")
     if plan.backend.device:
-        resident = ["-vf", f"format={plan.backend.device}", "-frames:v", 1, "-f", "null", "-"]
-        trial = [*decoding(plan, plan.encodes[0][:1]), *resident]
+        on_device = ["-vf", f"format={plan.backend.device}", "-frames:v", 1, "-f", "null", "-"]
+        trial = [*decoding(plan, plan.encodes[0][:1]), *on_device]
         if plan.backend.ffmpeg(*trial, check=False).returncode:
             raise SkipTest("the device does not decode the first encode")
     return plan.encodes
@@ -123,6 +124,39 @@ def command(plan: Plan) -> Iterator[Row]:
         if plan.backend.device:
             # Frame threads hide the time that one decoder waits for the other.
             yield from command_on(plan, pair, "-threads", "1")
+
+
+def looped_pair(plan: Plan, height: int, options: str, frames: int) -> list[object]:
+    """Sixteen frames of each of the clip's videos, scaled and uploaded once, again and again."""
+    if plan.clip is None:
+        raise SkipTest("real content needs --clip or QUALITY_SHARED")
+    first = f"trim=end_frame=16,scale={resident.size(height)},format={resident.plain_format(plan)}"
+    chain = f"{first},{plan.backend.upload},loop=-1:16,trim=end_frame={frames}"
+    graph = f"[0:v]{chain}[d];[1:v]{chain}[r];[d][r]{plan.backend.filter}={options}"
+    return ["-i", plan.clip[0], "-i", plan.clip[1], "-lavfi", graph, "-an"]
+
+
+def looped(plan: Plan) -> Iterator[Row]:
+    """ffmpeg on frames that need no decoding: what a long run takes more than a short one."""
+    cases = {resident.DEFAULT: "metrics=psnr_hvs+vif+ms_ssim"}
+    if harness.has_builtin_models():
+        cases |= {name: f"model=version={resident.MODELS[name][0]}" for name in ("v0.6.1", "v1")}
+    for height in resident.main_heights(plan):
+        extra = round(
+            plan.megapixels
+            * (3 if plan.backend.device else 0.03)
+            * 1e6
+            / (height * resident.width_for(height))
+        )
+        for name, options in cases.items():
+            times = []
+            for _ in range(plan.repeats):
+                short, long = (
+                    time_ffmpeg(plan, looped_pair(plan, height, options, frames))
+                    for frames in (32, 32 + extra)
+                )
+                times.append(1000 * (long.running - short.running) / extra)
+            yield Row.of(f"{height}p {name}", "ms/pair", times, frames=extra)
 
 
 def startup_with(plan: Plan, case: str, pair: Sequence[Path], env: Mapping[str, str]) -> Row:

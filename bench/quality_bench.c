@@ -34,6 +34,7 @@
 
 #include "libavutil/avassert.h"
 #include "libavutil/common.h"
+#include "libavutil/cpu.h"
 #include "libavutil/imgutils.h"
 #include "libavutil/mem.h"
 #include "libavutil/opt.h"
@@ -62,6 +63,7 @@ typedef struct Case {
     const AVClass *class;
     Pictures pictures;
     char *clip;
+    char *cpu_flags;
     int threads, batches, batch_ms, batch_pairs;
 } Case;
 
@@ -101,6 +103,8 @@ static const AVOption case_options[] = {
     SIZE("clip_size", "size of the clip's frames", pictures.clip_size, "960x540"),
     NUMBER("resident_mib", "memory to fill with frames", pictures.resident_mib, 192, 0, 65536),
     NUMBER("threads", "threads of the graph", threads, 1, 1, 1024),
+    OPTION("cpu_flags", "as for ffmpeg, such as -avx512-avx512icl", cpu_flags, STRING,
+           { .str = "+0" }, 0, 0),
     NUMBER("batches", "timed batches, after one of warm-up", batches, 7, 1, MAX_BATCHES),
     NUMBER("batch_ms", "least duration of a batch", batch_ms, 20, 0, INT_MAX),
     NUMBER("batch_pairs", "least pairs in a batch", batch_pairs, 1, 1, INT_MAX),
@@ -287,6 +291,18 @@ static void print_case(const char *text)
     fflush(stdout);
 }
 
+static int limit_cpu(const char *changes)
+{
+    unsigned flags;
+    int ret;
+
+    av_force_cpu_flags(-1);
+    flags = av_get_cpu_flags();
+    if ((ret = av_parse_cpu_caps(&flags, changes)) >= 0)
+        av_force_cpu_flags((int)flags);
+    return ret;
+}
+
 static int run_case(const RigDevice *device, Resident *resident, const char *text)
 {
     Case c                = { .class = &case_class };
@@ -294,6 +310,8 @@ static int run_case(const RigDevice *device, Resident *resident, const char *tex
     AVDictionary *options = NULL;
     int ret               = run.output ? parse_case(&c, &options, text) : AVERROR(ENOMEM);
 
+    if (ret >= 0)
+        ret = limit_cpu(c.cpu_flags);
     if (ret >= 0)
         ret = make_resident(resident, device, &c);
     if (ret >= 0)
