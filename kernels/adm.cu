@@ -355,9 +355,10 @@ Q_FUNCTION AdmMeasure load_measure(PASS_PARAMETER int index)
 Q_FUNCTION void add_neighbours(Region region, Q_INOUT uint32_t thresholds[RUN])
 {
     /* Scale 0 always has a margin, so there the neighbours never lie outside the bands. */
-    const int y     = region.top + ROW;
-    const int above = Q_MAX(SCALE > 0 && y == 0 ? ROW + 1 : ROW - 1, 0);
-    const int below = Q_MIN(SCALE > 0 && y == region.height - 1 ? ROW : ROW + 1, ROWS - 1);
+    const bool top    = SCALE > 0 && region.top + ROW == 0;
+    const bool bottom = SCALE > 0 && region.top + ROW == region.height - 1;
+    const int above   = Q_MAX(top ? ROW + 1 : ROW - 1, 0);
+    const int below   = Q_MIN(bottom ? ROW : ROW + 1, ROWS - 1);
     uint32_t columns[RUN + 2];
 
     Q_UNROLL
@@ -369,10 +370,11 @@ Q_FUNCTION void add_neighbours(Region region, Q_INOUT uint32_t thresholds[RUN])
     }
     Q_UNROLL
     for (int i = 0; i < RUN; i++) {
-        const int x = region.left + COLUMN + i;
+        const bool left  = SCALE > 0 && region.left + COLUMN + i == 0;
+        const bool right = SCALE > 0 && region.left + COLUMN + i == region.width - 1;
 
-        thresholds[i] += (SCALE > 0 && x == 0 ? columns[i + 2] : columns[i]) + columns[i + 1] +
-                         (SCALE > 0 && x == region.width - 1 ? columns[i + 1] : columns[i + 2]);
+        thresholds[i] += (left ? columns[i + 2] : columns[i]) + columns[i + 1] +
+                         (right ? columns[i + 1] : columns[i + 2]);
     }
 }
 

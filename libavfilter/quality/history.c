@@ -83,7 +83,7 @@ int ff_quality_history_add(QualityHistory *history, const AVFrame *reference)
     const int64_t number = history->nb_frames++;
     int ret;
 
-    if (!history->lag)
+    if (history->lag < 1)
         return 0;
     for (int i = 0; i < history->lag; i++)
         if (history->differences[i].ring.backend &&

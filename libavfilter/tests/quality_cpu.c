@@ -192,7 +192,7 @@ static int differ(const int64_t *got, const int64_t *expected, const QualityPlan
     const QualityFeatureSet *set = setup->request.features;
 
     for (int i = 0; i < set->nb_features; i++) {
-        const size_t first = plan->results[i].offset / sizeof(*got);
+        const size_t first = ff_quality_first_result(plan, set->features[i]);
 
         for (size_t k = 0; k < plan->results[i].size / sizeof(*got); k++) {
             const int64_t a = got[first + k], b = expected[first + k];

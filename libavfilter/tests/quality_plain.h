@@ -373,7 +373,7 @@ static float plain_speed_sample(Image image, int x, int y, double prescale, int 
 }
 
 /** Takes the distorted picture first, and the size that is scored. */
-static void plain_speed(int64_t *results, Image images[2], Image area, int channel, double prescale,
+static void plain_speed(int64_t *results, Image inputs[2], Image area, int channel, double prescale,
                         int depth)
 {
     const Image means = { (int)(prescale * area.width + 0.5) / 16,
@@ -383,7 +383,7 @@ static void plain_speed(int64_t *results, Image images[2], Image area, int chann
     for (int input = 0; input < 2; input++) {
         const Image image = new_image(area.width, area.height);
 
-        EACH(image) AT(image, x, y) = AT(images[input], x, y);
+        EACH(image) AT(image, x, y) = AT(inputs[input], x, y);
         EACH(means)
         {
             float mean = 0;
@@ -445,7 +445,7 @@ static av_unused int64_t *plain_results(const QualityPlan *plan, const QualityPi
         const Image b = plain_image(setup, pictures, QUALITY_DISTORTED, plane, setup->depth);
 
         for (int i = 0; i < set->nb_features; i++)
-            plain_plane(&results[plan->results[i].offset / sizeof(*results)], setup,
+            plain_plane(results + ff_quality_first_result(plan, set->features[i]), setup,
                         set->features[i], a, b, plane);
         free_images();
     }
@@ -453,7 +453,7 @@ static av_unused int64_t *plain_results(const QualityPlan *plan, const QualityPi
     for (int i = 0; i < set->nb_features; i++) {
         const QualityFeature *feature = set->features[i];
         const int depth               = ff_quality_feature_depth(setup, feature);
-        int64_t *sums                 = &results[plan->results[i].offset / sizeof(*results)];
+        int64_t *sums                 = results + ff_quality_first_result(plan, set->features[i]);
 
         if (feature->type == &ff_quality_adm)
             plain_adm(sums, plain_image(setup, pictures, QUALITY_REFERENCE, 0, depth),

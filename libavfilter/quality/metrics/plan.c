@@ -132,7 +132,7 @@ av_cold QualityBuffer ff_quality_plan_table(QualityPlan *plan, const void *data,
 
     if (plan->error)
         return (QualityBuffer){ 0 };
-    for (int i = 0; i < plan->nb_passes; i++) {
+    for (int i = 0; plan->tables && i < plan->nb_passes; i++) {
         table = plan->passes[i].table;
         if (table.size == size && !memcmp(plan->tables + table.offset, data, size))
             return table;
@@ -259,7 +259,7 @@ int ff_quality_plan_score(const QualityPlan *plan, const int64_t *results, Quali
     for (int i = 0; i < set->nb_features; i++) {
         const QualityFeature *feature  = set->features[i];
         const QualityFeatureType *type = feature->type;
-        const int64_t *own = results ? results + plan->results[i].offset / sizeof(*results) : NULL;
+        const int64_t *own = results ? results + ff_quality_first_result(plan, feature) : NULL;
         QualityScore outputs[QUALITY_MAX_OUTPUTS] = { 0 };
         int ret;
 

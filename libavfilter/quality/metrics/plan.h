@@ -136,6 +136,12 @@ int ff_quality_pass_needs(const QualityPass *pass, const QualityPass *other);
 /** Whether a pass reads a frame's own planes, whose addresses change with each pair. */
 int ff_quality_pass_reads_frames(const QualityPass *pass);
 
+/** The index of a feature's first result among those of a pair. */
+static inline size_t ff_quality_first_result(const QualityPlan *plan, const QualityFeature *feature)
+{
+    return plan->results[feature->index].offset / sizeof(int64_t);
+}
+
 /** Turns the results of a pair into scores, each at the index of its key. */
 int ff_quality_plan_score(const QualityPlan *plan, const int64_t *results, QualityScore *scores);
 

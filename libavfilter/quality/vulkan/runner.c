@@ -250,7 +250,7 @@ int ff_quality_vk_runner_collect(QualityVkRunner *runner, int slot_index, int wa
     /* A lost device may signal its fences without having done the work. */
     if (output[QUALITY_VK_PENDING])
         return ff_quality_vk_check(runner->device, VK_ERROR_DEVICE_LOST, "finish scoring");
-    *results = output + QUALITY_VK_HEADER_SIZE / sizeof(*output);
+    *results = &output[QUALITY_VK_HEADER_SIZE / sizeof(*output)];
     return 0;
 }
 
