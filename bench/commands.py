@@ -140,7 +140,8 @@ def looped(plan: Plan) -> Iterator[Row]:
     """ffmpeg on frames that need no decoding: what a long run takes more than a short one."""
     cases = {resident.DEFAULT: "metrics=psnr_hvs+vif+ms_ssim"}
     if harness.has_builtin_models():
-        cases |= {name: f"model=version={resident.MODELS[name][0]}" for name in ("v0.6.1", "v1")}
+        for name in ("v0.6.1", "v1"):
+            cases[name] = f"metrics=vmaf:model=version={resident.MODELS[name][0]}"
     for height in resident.main_heights(plan):
         extra = round(
             plan.megapixels

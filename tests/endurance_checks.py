@@ -10,6 +10,7 @@ import harness
 from harness import Backend
 from score_checks import (
     AGAINST_LIBVMAF,
+    FIVE_METRICS,
     clip_files,
     compare,
     decodes,
@@ -115,7 +116,7 @@ def two_uploading_contexts(backend: Backend) -> str:
     dist, ref = clip_files(CLIP)
     graph = (
         "[0:v]hwupload_cuda[d];[1:v]hwupload_cuda[r];"
-        f"[d][r]{backend.filter}=metrics=all,metadata=print:file=-"
+        f"[d][r]{backend.filter}={FIVE_METRICS},metadata=print:file=-"
     )
     result = harness.ffmpeg("-i", dist, "-i", ref, "-lavfi", graph, "-an", "-f", "null", "-")
     return judge_clip(CLIP, harness.parse_metadata(result.stdout))
