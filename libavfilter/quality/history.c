@@ -25,7 +25,7 @@ av_cold int ff_quality_history_init(QualityHistory *history, AVFilterContext *ct
                                     const QualityFeatureSet *features)
 {
     const QualityFeature difference = ff_quality_feature(&ff_quality_frame_difference);
-    const QualityRequest request    = { .features = &history->difference };
+    const QualityRequest request    = { .features = &history->difference, .urgent = 1 };
 
     history->features = features;
     for (int i = 0; i < features->nb_features; i++) {

@@ -31,7 +31,7 @@ av_cold int ff_quality_inputs_init(QualityInputs *inputs, AVFilterContext *ctx,
                                    const QualityBackend *backend, const QualityOptions *options)
 {
     const QualityFeature thumbnail    = ff_quality_feature(&ff_quality_thumbnail);
-    const QualityRequest request      = { .features = &inputs->thumbnail };
+    const QualityRequest request      = { .features = &inputs->thumbnail, .urgent = 1 };
     const QualityPairingConfig config = {
         .sync     = options->sync,
         .offset   = options->offset,

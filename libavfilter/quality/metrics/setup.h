@@ -34,6 +34,7 @@
 typedef struct QualityRequest {
     const QualityFeatureSet *features;
     enum QualityScaler scaler;
+    int urgent; ///< the work is brief, and the scoring of pairs waits for it
 } QualityRequest;
 
 typedef struct QualitySetup {

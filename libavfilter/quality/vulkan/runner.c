@@ -104,26 +104,33 @@ static int64_t *output_of(const QualityVkRunner *runner, const QualityVkSlot *sl
     return (int64_t *)(runner->output.mapped_mem + slot->output_offset);
 }
 
+/** Where there is a queue to spare, urgent work has the first to itself, behind no pair. */
 static av_cold int init_slots(QualityVkRunner *runner, int nb_slots)
 {
     QualityVkDevice *device          = runner->device;
     AVVulkanDeviceQueueFamily queues = *device->queues;
+    const int spare                  = queues.num > QUALITY_VK_MAX_QUEUES;
+    const int urgent                 = runner->plan->setup.request.urgent;
+    const int first                  = spare && !urgent;
+    const int used = spare && urgent ? 1 : FFMIN3(queues.num, QUALITY_VK_MAX_QUEUES, nb_slots);
     int ret;
 
-    queues.num = FFMIN3(queues.num, QUALITY_VK_MAX_QUEUES, nb_slots);
     av_log(device->filter, AV_LOG_VERBOSE, "Pairs in flight: %d; compute queues: %d\n", nb_slots,
-           queues.num);
-    ret = ff_vk_exec_pool_init(&device->vk, &queues, &runner->exec_pool, nb_slots, 0, 0, 0, NULL);
+           used);
+    /* A pool deals its contexts to the queues in turn, from queue 0. */
+    queues.num = first + used;
+    ret        = ff_vk_exec_pool_init(&device->vk, &queues, &runner->exec_pool,
+                                      (nb_slots + used - 1) / used * queues.num, 0, 0, 0, NULL);
     if (ret >= 0)
         ret = create_output(runner, nb_slots);
-    for (int i = 0; i < queues.num && ret >= 0; i++)
+    for (int i = 0; i < used && ret >= 0; i++)
         ret = ff_quality_vk_memory_init(device, &runner->memories[i], runner->plan);
 
     for (int i = 0; i < nb_slots && ret >= 0; i++) {
         QualityVkSlot *slot = &runner->slots[i];
 
-        slot->exec          = &runner->exec_pool.contexts[i];
-        slot->memory        = &runner->memories[slot->exec->qi];
+        slot->exec          = &runner->exec_pool.contexts[i / used * queues.num + first + i % used];
+        slot->memory        = &runner->memories[i % used];
         slot->output_offset = i * runner->output_size;
         ret                 = create_descriptors(runner, slot);
     }
