@@ -5,6 +5,7 @@ import functools
 import json
 import tempfile
 from pathlib import Path
+from typing import Any
 from unittest import SkipTest
 
 import harness
@@ -61,7 +62,7 @@ def require_builtin_models() -> None:
 
 
 def logged_scores(
-    backend: Backend, dist: object, ref: object, options: str, **more
+    backend: Backend, dist: str | Path, ref: str | Path, options: str, **more: Any
 ) -> list[Scores]:
     """Unlike metadata, a log has the features that the models read."""
     with tempfile.TemporaryDirectory() as folder:
