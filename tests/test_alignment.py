@@ -233,3 +233,20 @@ def test_seeded_encodes(first, monkeypatch):
         outcome = ground_truth.judge(seed)
         if outcome.aligned or ("fast pan" in outcome.name and outcome.crf <= ground_truth.GOOD_CRF):
             assert outcome.right, outcome
+
+
+@pytest.mark.parametrize(("period", "kept"), [(36.5, 128), (36.7, 160)])
+def test_smeared_scene_that_repeats_is_not_an_offset(period, kept, tmp_path):
+    """A smeared frame looks late, as does the source's frame of the next period."""
+    where = f"'40+40*sin(2*PI*n/{period})':'20+20*cos(2*PI*n/{period})'"
+    circling = f"trim=end_frame=1,loop=99:1,crop=192:108:{where}:exact=1"
+    still = harness.lavfi("testsrc2=s=272x148:d=1")
+    source = ground_truth.render(tmp_path, *still, "-vf", circling, "-fps_mode", "passthrough")
+    smeared = source[:1]
+    for picture in source[1:]:
+        smeared.append(ground_truth.blend([smeared[-1], picture], [kept, 256 - kept]))
+    dist = ground_truth.write(tmp_path / "dist.y4m", smeared, 30)
+    ref = ground_truth.write(tmp_path / "ref.y4m", source, 30)
+    assert harness.CPU.scores(dist, ref, "metrics=psnr") == harness.CPU.scores(
+        dist, ref, "metrics=psnr:sync=index"
+    )

@@ -37,6 +37,8 @@
 #define PICTURE_PROOF 25
 #define CHANGE_PROOF  1
 #define MAX_SAVING    3
+/** A smeared frame can look so many frames late, and so can its twin in a scene that repeats. */
+#define SMEAR_LAG 2
 /** Changes tell neighbouring offsets apart better than pictures do. */
 #define MERIT(d) ((d).picture + 20 * (d).change)
 
@@ -112,6 +114,8 @@ static void find_diagonal(const QualityPairing *p, int64_t first, int stride, in
     double least              = frame->cost - HINT;
     int64_t closest           = -1;
 
+    for (int lag = 1; lag <= SMEAR_LAG && lag <= frame->partner; lag++)
+        least = fmin(least, ff_quality_cost(p, sample, frame->partner - lag) - HINT);
     for (int64_t i = ff_quality_known(p, frame->nearest - range); i <= last; i++) {
         const double cost = ff_quality_cost(p, sample, i);
 
