@@ -68,7 +68,9 @@ def shaders(backend):
     kernels = [
         f"{file}_{variant}"
         for file, variant in re.findall(
-            r"^QUALITY_KERNEL\((\w+), (\w+)\)", (folder / "metrics/kernel_list.h").read_text(), re.M
+            r"^QUALITY_KERNEL\((\w+), (\w+)\)",
+            (folder / "metrics/kernel_list.inc").read_text(),
+            re.M,
         )
     ]
     paths = {path.stem.replace(".", "_"): path for path in folder.glob("kernels/*.spv")}

@@ -70,7 +70,7 @@ QUALITY_VULKAN_OBJS := vf_quality_vulkan.o vulkan.o $(call QUALITY_OBJS_IN,gpu v
 
 # file.variant
 QUALITY_KERNELS := $(shell sed -n 's/^QUALITY_KERNEL(\(.*\), \(.*\))$$/\1.\2/p' \
-                       $(SRC_PATH)/libavfilter/quality/metrics/kernel_list.h)
+                       $(SRC_PATH)/libavfilter/quality/metrics/kernel_list.inc)
 
 QUALITY_PTX = $(QUALITY_KERNELS:%=quality/kernels/quality_%.ptx) quality/kernels/quality_publish.sums.ptx
 QUALITY_SPV = $(QUALITY_KERNELS:%=quality/kernels/quality_%.spv)

@@ -32,7 +32,7 @@
 #define MAX_NODES 64
 
 #define QUALITY_KERNEL(file, variant) Kernel quality_##file##_##variant;
-#include "libavfilter/quality/metrics/kernel_list.h"
+#include "libavfilter/quality/metrics/kernel_list.inc"
 Kernel quality_publish_sums;
 
 typedef struct Function {
@@ -53,7 +53,7 @@ typedef struct Graph {
 
 static Function functions[] = {
 #define QUALITY_KERNEL(file, variant) { "quality_" #file "_" #variant, quality_##file##_##variant },
-#include "libavfilter/quality/metrics/kernel_list.h" // NOLINT(readability-duplicate-include)
+#include "libavfilter/quality/metrics/kernel_list.inc" // NOLINT(readability-duplicate-include)
     { "quality_publish_sums", quality_publish_sums },
 };
 

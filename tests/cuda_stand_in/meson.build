@@ -4,7 +4,7 @@ stand_in_args = ['-I' + tree, '-D_XOPEN_SOURCE=700', '-ffp-contract=off', '-fwra
 kernel_args = cc.get_supported_arguments('-Wno-pass-failed')
 
 kernel_objects = []
-kernel_list = fs.read('../../libavfilter/quality/metrics/kernel_list.h').split('\nQUALITY_KERNEL(')
+kernel_list = fs.read('../../libavfilter/quality/metrics/kernel_list.inc').split('\nQUALITY_KERNEL(')
 foreach kernel : kernel_list + ['publish, sums)']
     if kernel == kernel_list[0]
         continue

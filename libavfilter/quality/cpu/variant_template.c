@@ -37,6 +37,6 @@ const CpuVariant AV_JOIN(ff_quality_cpu_, CPU_VARIANT) = {
     .name = AV_STRINGIFY(CPU_VARIANT),
     .bind = {
 #define QUALITY_KERNEL(file, variant) file##_bind,
-#include "libavfilter/quality/metrics/kernel_list.h"
+#include "libavfilter/quality/metrics/kernel_list.inc"
     },
 };

@@ -41,18 +41,18 @@
 #define PTX(name) { ff_quality_##name##_ptx_data, &ff_quality_##name##_ptx_len },
 
 #define QUALITY_KERNEL(file, variant) DECLARE_PTX(file##_##variant)
-#include "libavfilter/quality/metrics/kernel_list.h"
+#include "libavfilter/quality/metrics/kernel_list.inc"
 DECLARE_PTX(publish_sums)
 
 static const QualityKernelCode codes[QUALITY_CUDA_NB_KERNELS] = {
 #define QUALITY_KERNEL(file, variant) PTX(file##_##variant)
-#include "libavfilter/quality/metrics/kernel_list.h" // NOLINT(readability-duplicate-include)
+#include "libavfilter/quality/metrics/kernel_list.inc" // NOLINT(readability-duplicate-include)
     PTX(publish_sums)
 };
 
 static const char *const names[QUALITY_CUDA_NB_KERNELS] = {
 #define QUALITY_KERNEL(file, variant) "quality_" #file "_" #variant,
-#include "libavfilter/quality/metrics/kernel_list.h" // NOLINT(readability-duplicate-include)
+#include "libavfilter/quality/metrics/kernel_list.inc" // NOLINT(readability-duplicate-include)
     "quality_publish_sums",
 };
 

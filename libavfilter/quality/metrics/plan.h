@@ -37,7 +37,7 @@
 
 enum QualityKernel {
 #define QUALITY_KERNEL(file, variant) QUALITY_KERNEL_##file##_##variant,
-#include "kernel_list.h"
+#include "kernel_list.inc"
     QUALITY_NB_KERNELS
 };
 

@@ -29,12 +29,12 @@ static_assert(PUSH_CONSTANTS_SIZE <= 128, "Vulkan guarantees no more");
 #define QUALITY_KERNEL(file, variant)                                                              \
     extern const unsigned char ff_quality_##file##_##variant##_spv_data[];                         \
     extern const unsigned int ff_quality_##file##_##variant##_spv_len;
-#include "libavfilter/quality/metrics/kernel_list.h"
+#include "libavfilter/quality/metrics/kernel_list.inc"
 
 static const QualityKernelCode shaders[QUALITY_NB_KERNELS] = {
 #define QUALITY_KERNEL(file, variant)                                                              \
     { ff_quality_##file##_##variant##_spv_data, &ff_quality_##file##_##variant##_spv_len },
-#include "libavfilter/quality/metrics/kernel_list.h" // NOLINT(readability-duplicate-include)
+#include "libavfilter/quality/metrics/kernel_list.inc" // NOLINT(readability-duplicate-include)
 };
 
 #define BINDING(name, type, count)                                                                 \

@@ -23,7 +23,6 @@
  * and on the CPU file_bind() in cpu/. A variant named matrix_* is for tensor cores.
  */
 
-// clang-format off
 QUALITY_KERNEL(adm, u8)
 QUALITY_KERNEL(adm, u16)
 QUALITY_KERNEL(adm, scale1)
@@ -63,6 +62,5 @@ QUALITY_KERNEL(vif, scale3)
 QUALITY_KERNEL(vif, matrix_u8)
 QUALITY_KERNEL(vif, matrix_u16)
 QUALITY_KERNEL(vif, matrix_reduced)
-// clang-format on
 
 #undef QUALITY_KERNEL
