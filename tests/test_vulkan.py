@@ -99,10 +99,12 @@ def test_shaders_need_only_the_documented_capabilities(shaders):
         4433: "StorageBuffer16BitAccess",
         5347: "PhysicalStorageBufferAddresses",
     }
+    # Only devices that have these get the kernels for tensor cores.
+    matrices = {39: "Int8", 5345: "VulkanMemoryModel", 6022: "CooperativeMatrixKHR"}
     for kernel, code in shaders.items():
         used = {operands[0] for opcode, operands in code if opcode == OP_CAPABILITY}
         assert 1 in used, kernel
-        assert used <= allowed.keys(), kernel
+        assert used <= (allowed | matrices if "_matrix_" in kernel else allowed).keys(), kernel
 
 
 def test_drivers_may_not_combine_float_operations(shaders):
