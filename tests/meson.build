@@ -38,5 +38,7 @@ foreach file : run_command(glob, 'tests/**/test_*.py', check: true).stdout().spl
         workdir: root,
         depends: test_depends,
         timeout: 1200,
+        # The longest start first, so that none is left to run alone.
+        priority: fs.stem(file) in ['test_fate', 'test_vulkan'] ? 1 : 0,
     )
 endforeach
