@@ -157,6 +157,12 @@ def test_an_offset_beyond_reach_is_named(offset, length):
     assert score(harness.CPU, dist, ref, f"offset={offset}:strict=1").scores == [60] * length
 
 
+@pytest.mark.parametrize("offset", [1400, -1400])
+def test_max_offset_looks_further(offset):
+    dist, ref = (unique_pictures(max(n, 0), abs(offset) + 50) for n in (offset, -offset))
+    assert named_offset(score(harness.CPU, dist, ref, "max_offset=60", check=False)) == offset
+
+
 @pytest.mark.parametrize("offset", [120, -60])
 def test_an_offset_beyond_reach_at_another_rate(offset):
     dist = f"{unique_pictures(max(offset, 0), 300, 50)},fps=25"

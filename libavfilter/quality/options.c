@@ -82,6 +82,9 @@ enum {
     TEXT("offset", "reference frames to skip first (negative: distorted frames)", offset), \
     { "strict", "fail if frames are missing or shifted", OFFSET(strict), AV_OPT_TYPE_BOOL, { .i64 = 0 }, 0, 1, FLAGS },
 
+#define MAX_OFFSET_OPTION \
+    { "max_offset", "how far to either side a missing offset is looked for", OFFSET(max_offset), AV_OPT_TYPE_DURATION, { .i64 = INT64_C(10) * AV_TIME_BASE }, 0, 600.0 * AV_TIME_BASE, FLAGS }
+
 #define PICTURE_OPTIONS \
     { "scaler", "brings the distorted input to the reference's size", OFFSET(scaler), AV_OPT_TYPE_INT, { .i64 = UNSET }, UNSET, QUALITY_SCALER_BILINEAR, FLAGS, .unit = "scaler" }, \
         VALUE("auto",     "bicubic, unless the sizes are so close that it may have been cropped", UNSET, "scaler"), \
@@ -126,6 +129,7 @@ const AVOption ff_quality_options[] = {
         VALUE("mean",          NULL, POOL_MEAN,          "pool"),
         VALUE("min",           NULL, POOL_MIN,           "pool"),
         VALUE("harmonic_mean", NULL, POOL_HARMONIC_MEAN, "pool"),
+    MAX_OFFSET_OPTION,
     { NULL }
 };
 
@@ -142,6 +146,7 @@ const AVOption ff_quality_libvmaf_options[] = {
     PICTURE_OPTIONS
     GATE_OPTIONS
     FRAMESYNC_OPTIONS
+    MAX_OFFSET_OPTION,
     { NULL }
 };
 // clang-format on

@@ -61,6 +61,7 @@ typedef struct QualityOptions {
     int libvmaf_fields; ///< see QualityReportConfig
     int sync;           ///< enum QualitySync
     int offset;
+    int64_t max_offset;
     int strict;
     int n_subsample;
     int ignore_tags;

@@ -401,7 +401,8 @@ static int offset_beyond_reach(Case *c)
         c->truth[i] = FFMAX(i + offset, NONE);
 
     snprintf(advice, sizeof(advice), "offset=%d;", offset);
-    if (!run(c) || !strstr(message, advice))
+    if (!run(c) || !strstr(message, advice) || !c->pairing.has_right_offset ||
+        c->pairing.right_offset != offset)
         return 0;
     c->config.offset = offset;
     c->decided       = 0;
@@ -469,7 +470,8 @@ int main(void)
     for (size_t i = 0; i < FF_ARRAY_ELEMS(properties); i++) {
         for (unsigned seed = 0; seed < CASES; seed++) {
             memset(&c, 0, sizeof(c));
-            message[0] = 0;
+            message[0]          = 0;
+            c.config.max_offset = INT64_C(10) * AV_TIME_BASE;
             av_lfg_init(&c.random, seed);
             if (properties[i].holds(&c))
                 continue;

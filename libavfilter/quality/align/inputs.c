@@ -33,12 +33,13 @@ av_cold int ff_quality_inputs_init(QualityInputs *inputs, AVFilterContext *ctx,
     const QualityFeature thumbnail    = ff_quality_feature(&ff_quality_thumbnail);
     const QualityRequest request      = { .features = &inputs->thumbnail, .urgent = 1 };
     const QualityPairingConfig config = {
-        .sync     = options->sync,
-        .offset   = options->offset,
-        .shortest = options->shortest,
-        .rates    = { ff_filter_link(ctx->inputs[QUALITY_DISTORTED])->frame_rate,
-                      ff_filter_link(ctx->inputs[QUALITY_REFERENCE])->frame_rate },
-        .log_ctx  = ctx,
+        .sync       = options->sync,
+        .offset     = options->offset,
+        .max_offset = options->max_offset,
+        .shortest   = options->shortest,
+        .rates      = { ff_filter_link(ctx->inputs[QUALITY_DISTORTED])->frame_rate,
+                        ff_filter_link(ctx->inputs[QUALITY_REFERENCE])->frame_rate },
+        .log_ctx    = ctx,
     };
     const int ret = ff_quality_pairing_init(&inputs->pairing, &config);
 

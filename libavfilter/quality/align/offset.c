@@ -53,8 +53,9 @@ typedef struct Diagonal {
     double picture, change; ///< what they save against the pairs that were made
 } Diagonal;
 
-int ff_quality_refuse_rates(const QualityPairing *p)
+int ff_quality_refuse_rates(QualityPairing *p)
 {
+    p->needs_index_sync = 1;
     av_log(p->config.log_ctx, AV_LOG_ERROR,
            "The pictures drift away from their timestamps: the distorted input claims %.5g fps "
            "and the reference %.5g fps, but one is not a rate conversion of the other. If they "
@@ -64,19 +65,22 @@ int ff_quality_refuse_rates(const QualityPairing *p)
     return AVERROR_INVALIDDATA;
 }
 
-static int refuse(const QualityPairing *p, const Diagonal *d)
+static int refuse(QualityPairing *p, const Diagonal *d)
 {
     const double ratio  = p->ratio && !p->same_rate ? p->ratio : 1;
     const double frames = (double)d->reference - (double)d->distorted * ratio;
 
     if (d->in_order && !p->same_rate && d->reference == d->distorted + p->config.offset)
         return ff_quality_refuse_rates(p);
+    p->has_right_offset = 1;
+    p->right_offset     = llrint(frames < 0 ? frames / ratio : frames);
     av_log(p->config.log_ctx, AV_LOG_ERROR,
            "Distorted frame %" PRId64 " shows reference frame %" PRId64
            ", which is too far away to "
-           "follow. If the whole video is shifted like that, set offset=%ld; if a part was cut out "
+           "follow. If the whole video is shifted like that, set offset=%" PRId64
+           "; if a part was cut out "
            "or put in, trim the inputs to match. sync=pts trusts the timestamps.\n",
-           d->distorted, d->reference, lrint(frames < 0 ? frames / ratio : frames));
+           d->distorted, d->reference, p->right_offset);
     return AVERROR_INVALIDDATA;
 }
 
@@ -140,7 +144,7 @@ static void find_diagonal(const QualityPairing *p, int64_t first, int stride, in
     }
 }
 
-int ff_quality_check_ends(const QualityPairing *p)
+int ff_quality_check_ends(QualityPairing *p)
 {
     const QualityTrack *distorted = &p->tracks[QUALITY_DISTORTED],
                        *reference = &p->tracks[QUALITY_REFERENCE];
@@ -164,13 +168,15 @@ int ff_quality_check_ends(const QualityPairing *p)
     }
     if (since < 0)
         return 0;
+    p->has_right_offset = 1;
+    p->right_offset     = d.reference - d.distorted;
     av_log(p->config.log_ctx, AV_LOG_ERROR,
            "By frame %" PRId64 " the pictures seem to have shifted by %+" PRId64 ", as the ends of "
            "the inputs have, but too faintly to follow. If the inputs hold the same frames up to "
            "their ends, set sync=index:offset=%" PRId64
            "; if frames were dropped or repeated on the "
            "way, edit the reference to match. sync=pts trusts the timestamps.\n",
-           since, shift, d.reference - d.distorted);
+           since, shift, p->right_offset);
     return AVERROR_INVALIDDATA;
 }
 
@@ -178,10 +184,10 @@ int ff_quality_pairing_check_offset(QualityPairing *p, int all)
 {
     const QualityTrack *track = &p->tracks[QUALITY_REFERENCE];
     const int most            = track->size / 2 - 128;
-    const double frames = track->period ? QUALITY_SECONDS * AV_TIME_BASE / track->period : most;
-    const int range     = (int)fmin(frames + p->search.behind, most);
-    const int stride    = (int)av_clipd(most / (4 * p->ratio + 1), 2, STRIDE);
-    Diagonal best       = { 0 };
+    const double frames       = track->period ? (double)p->config.max_offset / track->period : most;
+    const int range           = (int)fmin(frames + p->search.behind, most);
+    const int stride          = (int)av_clipd(most / (4 * p->ratio + 1), 2, STRIDE);
+    Diagonal best             = { 0 };
 
     if (p->config.sync != QUALITY_SYNC_START || track->count <= track->skip)
         return 0;

@@ -29,6 +29,8 @@
 #define TIME_LIMIT (INT64_MAX / 16)
 /** Joins 2997/100 to 30000/1001, but not to 30. */
 #define RATE_TOLERANCE 1e-4
+/** At higher rates, or unknown ones, max_offset stands for as many frames as at this one. */
+#define MAX_RATE 150
 /** Surplus reference frames after which a user may wonder why the run goes on. */
 #define LONG_TAIL 1000
 /** Surplus reference frames after which the count is given up, as the input may be endless. */
@@ -69,7 +71,7 @@ static void release_before(QualityTrack *track, int64_t index)
 av_cold int ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfig *config)
 {
     QualityTrack *tracks = p->tracks;
-    double size          = QUALITY_MAX_REMEMBERED;
+    double period, size;
 
     *p = (QualityPairing){
         .config = *config, .partner = -1, .cost = INFINITY, .search.diagonal = config->offset
@@ -81,12 +83,9 @@ av_cold int ff_quality_pairing_init(QualityPairing *p, const QualityPairingConfi
         if (config->rates[i].num > 0 && config->rates[i].den > 0)
             tracks[i].period = AV_TIME_BASE / av_q2d(config->rates[i]);
     }
-    if (config->sync != QUALITY_SYNC_START)
-        size = 2 * QUALITY_MAX_HELD;
-    else if (tracks[0].period && tracks[1].period)
-        size = fmin(size,
-                    2 * QUALITY_SECONDS * AV_TIME_BASE / fmin(tracks[0].period, tracks[1].period) +
-                        384);
+    period = fmax(fmin(tracks[0].period, tracks[1].period), (double)AV_TIME_BASE / MAX_RATE);
+    size   = config->sync != QUALITY_SYNC_START ? 2 * QUALITY_MAX_HELD
+                                                : 2 * (double)config->max_offset / period + 1024;
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
         tracks[i].size = 1 << av_ceil_log2((int)size);
         if (!(tracks[i].frames = av_malloc_array(tracks[i].size, sizeof(QualityFrame))))

@@ -52,12 +52,9 @@
 /** The distorted frames that are seen after one before it is paired. */
 #define QUALITY_LOOKAHEAD 24
 /** The most reference frames that are held. */
-#define QUALITY_MAX_HELD 48
-/** How far to either side an offset is looked for, and the most frames that this may take. */
-#define QUALITY_SECONDS        10
-#define QUALITY_MAX_REMEMBERED 4096
-#define QUALITY_MAX_RULES      640
-#define QUALITY_NB_SMEARS      7
+#define QUALITY_MAX_HELD  48
+#define QUALITY_MAX_RULES 640
+#define QUALITY_NB_SMEARS 7
 
 enum QualitySync {
     QUALITY_SYNC_START,
@@ -130,7 +127,8 @@ typedef struct QualityTrack {
 typedef struct QualityPairingConfig {
     enum QualitySync sync;
     int offset;
-    int shortest;                        ///< end as soon as nothing more can be paired
+    int64_t max_offset; ///< how far to either side an offset is looked for, in AV_TIME_BASE units
+    int shortest;       ///< end as soon as nothing more can be paired
     AVRational rates[QUALITY_NB_INPUTS]; ///< as declared; not positive if unknown
     void *log_ctx;
 } QualityPairingConfig;
@@ -165,6 +163,11 @@ typedef struct QualityPairing {
     int same_rate;   ///< as declared
     int uneven;      ///< the reference has departed from its declared rate
     double ratio;    ///< reference frames per distorted frame if the rate was converted, else 0
+
+    /* After a failure, the options that its message advises. */
+    int has_right_offset;
+    int64_t right_offset;
+    int needs_index_sync;
 } QualityPairing;
 
 static inline QualityFrame *ff_quality_frame(const QualityPairing *p, enum QualityInput input,

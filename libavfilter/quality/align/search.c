@@ -458,18 +458,24 @@ void ff_quality_search_thin(QualityPairing *p)
     QualityTrack *track  = &p->tracks[QUALITY_REFERENCE];
     const int64_t newest = track->count - 1;
     const int64_t end    = FFMIN(p->next + QUALITY_OVERLAP, p->tracks[QUALITY_DISTORTED].count);
-    uint8_t wanted[QUALITY_MAX_REMEMBERED] = { 0 };
+    int64_t wanted[QUALITY_OVERLAP * (FIRST_SMEAR + 4)];
+    int nb_wanted = 0;
 
     for (int64_t n = p->next; n < end; n++) {
         const int64_t closest = closest_held(p, n, track->oldest, newest);
 
         for (int i = -1; i <= 1; i++)
-            wanted[newest - ff_quality_known(p, closest + i)] = 1;
+            wanted[nb_wanted++] = ff_quality_known(p, closest + i);
         for (int rule = 0; rule < FIRST_SMEAR; rule++)
-            wanted[newest - ff_quality_known(p, last_before(p, n, rule, newest))] = 1;
-        wanted[newest - ff_quality_known(p, last_before(p, n, NEAREST, newest) + 1)] = 1;
+            wanted[nb_wanted++] = ff_quality_known(p, last_before(p, n, rule, newest));
+        wanted[nb_wanted++] = ff_quality_known(p, last_before(p, n, NEAREST, newest) + 1);
     }
-    for (int64_t index = track->oldest; index < newest; index++)
-        if (!wanted[newest - index])
+    for (int64_t index = track->oldest; index < newest; index++) {
+        int keep = 0;
+
+        for (int i = 0; i < nb_wanted; i++)
+            keep |= wanted[i] == index;
+        if (!keep)
             ff_quality_release(track, index);
+    }
 }

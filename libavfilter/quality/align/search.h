@@ -93,8 +93,8 @@ void ff_quality_search_thin(QualityPairing *p);
  * A shift that is too faint to follow has a second witness if it makes the inputs end together.
  * Fails if the last pictures bear that out.
  */
-int ff_quality_check_ends(const QualityPairing *p);
+int ff_quality_check_ends(QualityPairing *p);
 
-int ff_quality_refuse_rates(const QualityPairing *p);
+int ff_quality_refuse_rates(QualityPairing *p);
 
 #endif /* AVFILTER_QUALITY_ALIGN_SEARCH_H */
