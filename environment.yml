@@ -20,19 +20,33 @@ dependencies:
   - ffnvcodec-headers=13.0
   - libvulkan-headers
   - libvulkan-loader
+  - libxml2-devel
   - x264
   - x265
   - zlib
   # The ladder command
+  - jinja2
   - matplotlib-base
+  - pillow
+  - plotly
+  - prettytable
   - scipy
   - tqdm
+  # Its catalogues
+  - charset-normalizer
+  - distributed
   # Tests
   - compiler-rt=22
   - mesa-lavapipe>=26.2
   - pytest
   - spirv-tools
   - vulkan-validation-layers
+  # The browser that tests the reports, and the libraries that it expects of the system
+  - alsa-lib
+  - firefox
+  - geckodriver
+  - gtk3
+  - selenium
   # Checks
   - clang-tools=22
   - cuda-nvcc-impl=13

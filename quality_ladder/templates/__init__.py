@@ -1,0 +1,1 @@
+"""The templates, style and scripts of the HTML reports."""
