@@ -6,16 +6,10 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
-from . import bdrate, keys, options, report
-from .backends import BACKENDS
+from . import bdrate, options, report
 from .console import LadderError, UsageError, printable, say
-from .encoders import describe_encoder
-from .encoding import Recipe
-from .ladder import Job, Request
-from .tools import Tools, find_ffmpeg
+from .ladder import run_title
 
 
 def _compare(args: Namespace) -> int:
@@ -37,42 +31,8 @@ def _compare(args: Namespace) -> int:
     return 0
 
 
-def _recipes(args: Namespace, tools: Tools) -> list[Recipe]:
-    if not args.heights:
-        return []
-    encoder = describe_encoder(tools, args.encoder or "libx264", args.crf_option)
-    return [
-        Recipe(encoder, height, crf, args.pix_fmt, dict(args.encoder_option))
-        for height in dict.fromkeys(args.heights)
-        for crf in dict.fromkeys(args.crf or [None])
-    ]
-
-
 def _score(args: Namespace) -> int:
-    tools = Tools(find_ffmpeg(args.ffmpeg))
-    # The tools close first, which ends what the threads wait for.
-    with ThreadPoolExecutor(max_workers=16) as threads, closing(tools):
-        offered = keys.offered(tools)
-        metrics, key = keys.choose(offered, args.metrics, args.key)
-        request = Request(
-            source=args.files[0],
-            encodes=args.files[1:],
-            recipes=_recipes(args, tools),
-            out=args.out,
-            backend=BACKENDS.get(args.backend),
-            filter_options={
-                "metrics": metrics,
-                "scaler": args.scaler or "bicubic",
-                **dict(args.filter_option),
-            },
-            convert=args.convert,
-            explicit_scaler=bool(args.scaler),
-            keys=offered,
-            key=key,
-            rung_step=args.rung_step,
-            enough=args.enough,
-        )
-        ladder = Job(request, tools, threads).run()
+    ladder = run_title(options.request(args, args.files[0], args.files[1:], args.out))
     for warning in ladder.source.warnings:
         say(f"warning: {ladder.source.path}: {warning}")
     for rendition in ladder.renditions:

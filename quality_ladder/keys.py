@@ -42,7 +42,7 @@ def main_keys(keys: Mapping[str, Key]) -> dict[str, str]:
 
 def choose(keys: Mapping[str, Key], metrics: Sequence[str], key: str | None) -> tuple[str, str]:
     """From --metrics and --key: the filters' `metrics` option, and the key to rank by."""
-    main = main_keys(keys)
+    main, metrics = main_keys(keys), metrics or ["psnr_hvs", "vif", "ms_ssim"]
     if unknown := [metric for metric in metrics if metric not in (*main, "all")]:
         raise UsageError(f"--metrics: no metric '{unknown[0]}' in {', '.join(main)}")
     key = key or main.get(metrics[0]) or next(iter(keys))

@@ -3,41 +3,28 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor, Future
-from dataclasses import asdict, dataclass
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from . import folder, ranking, report
-from .backends import CPU, Backend, why_unusable
+from . import folder, keys, ranking, report
+from .backends import BACKENDS, CPU, why_unusable
 from .command import Comparison, conversion
 from .console import LadderError, say
+from .encoders import describe_encoder
 from .encoding import Encodes, Recipe, encoding_args
 from .framelog import FrameLog
 from .keys import Key
 from .media import Extent, Video, measure, probe
+from .request import Request
 from .result import Failure, Ladder, Rendition, Source
 from .scoring import Failed, Scored, Scorer
-from .tools import Tools
+from .tools import Tools, find_ffmpeg
 
 if TYPE_CHECKING:
     from .plots import Plots
-
-
-@dataclass(frozen=True)
-class Request:
-    source: Path
-    encodes: Sequence[Path]
-    recipes: Sequence[Recipe]
-    out: Path
-    backend: Backend | None
-    filter_options: dict[str, str]
-    convert: bool
-    explicit_scaler: bool
-    keys: dict[str, Key]  # all that the filters offer
-    key: str
-    rung_step: float
-    enough: float | None
 
 
 def short_names(paths: Sequence[Path]) -> list[str]:
@@ -59,6 +46,29 @@ def _prepare_plots() -> "Plots":
     return Plots()
 
 
+def run_title(request: Request) -> Ladder:
+    """Encodes, scores and ranks one title, and writes its results. Any thread may call it.
+
+    Raises LadderError or OSError if no result could be written.
+    """
+    tools = Tools(find_ffmpeg(request.ffmpeg))
+    # The tools close first, which ends what the threads wait for.
+    with ThreadPoolExecutor(max_workers=16) as threads, closing(tools):
+        return Job(request, tools, threads).run()
+
+
+def _recipes(request: Request, tools: Tools) -> list[Recipe]:
+    if not (grid := request.grid):
+        return []
+    encoder = describe_encoder(tools, grid.encoder, grid.crf_option)
+    crfs: list[float | None] = [*dict.fromkeys(grid.crfs)] or [None]
+    return [
+        Recipe(encoder, height, crf, grid.pixel_format, grid.options)
+        for height in dict.fromkeys(grid.heights)
+        for crf in crfs
+    ]
+
+
 class Job:
     def __init__(self, request: Request, tools: Tools, threads: Executor) -> None:
         self._request = request
@@ -66,6 +76,12 @@ class Job:
         self._threads = threads
         self._failed: list[Failure] = []
         self._recipes: dict[Path, Recipe] = {}
+        self._keys = keys.offered(tools)
+        metrics, self._key = keys.choose(self._keys, request.metrics, request.key)
+        scaler = request.scaler or "bicubic"
+        self._options = {"metrics": metrics, "scaler": scaler, **request.filter_options}
+        self._backend = BACKENDS.get(request.backend)
+        self._grid = _recipes(request, tools)
 
     def run(self) -> Ladder:
         """Writes the results, unless no rendition could be scored."""
@@ -75,15 +91,15 @@ class Job:
             source = probe(self._tools, request.source)
         except LadderError as error:
             raise LadderError(f"{request.source}: {error}") from None
-        for recipe in request.recipes:
+        for recipe in self._grid:
             encoding_args(source, recipe)  # a bad recipe stops the run before the first encode
         with folder.scratch_in(request.out) as scratch:
-            if request.recipes:
+            if self._grid:
                 probes |= self._encode(source, scratch)
             videos = self._probed(source, probes)
             plots = self._threads.submit(_prepare_plots)
             ladder, logs = self._score(source, videos, scratch)
-            by_frames = request.filter_options.get("sync") == "index"
+            by_frames = self._options.get("sync") == "index"
             ranking.mark_partial(ladder.renditions, source, by_frames)
             ranking.mark_holes(ladder.renditions, logs, source.frame_rate)
             ranking.warn_of_twins(ladder.renditions)
@@ -96,7 +112,7 @@ class Job:
         say(f"error: {path}: {reason}")
 
     def _encode(self, source: Video, scratch: Path) -> dict[Path, Future[Video]]:
-        recipes, backend = self._request.recipes, self._request.backend or CPU
+        recipes, backend = self._grid, self._backend or CPU
         if reason := why_unusable(self._tools, backend, accept_software=True):
             raise LadderError(
                 f"not encoding, as the {backend.name} back end could not score: {reason}"
@@ -130,12 +146,10 @@ class Job:
     ) -> tuple[Ladder, dict[str, FrameLog]]:
         request = self._request
         own = [video for video in videos if video.path in self._recipes]
-        comparison = Comparison(
-            source, request.filter_options, request.convert, request.explicit_scaler, own
-        )
-        scorer = Scorer(self._tools, comparison, request.key, scratch)
+        comparison = Comparison(source, self._options, request.convert, bool(request.scaler), own)
+        scorer = Scorer(self._tools, comparison, self._key, scratch)
         extents = {video: self._threads.submit(measure, self._tools, video) for video in videos}
-        outcomes = scorer.score(videos, request.backend) if videos else {}
+        outcomes = scorer.score(videos, self._backend) if videos else {}
 
         renditions, logs = [], {}
         names = short_names([video.path for video in videos])
@@ -143,8 +157,8 @@ class Job:
             outcome, extent = outcomes[video], extents[video]
             if isinstance(outcome, Failed):
                 self._fail(video.path, outcome.advice)
-            elif request.key not in outcome.log.means:
-                self._fail(video.path, f"it has no {request.key} score")
+            elif self._key not in outcome.log.means:
+                self._fail(video.path, f"it has no {self._key} score")
             elif error := extent.exception():
                 self._fail(video.path, error)
             else:
@@ -168,12 +182,12 @@ class Job:
         backends = "+".join(dict.fromkeys(rendition.backend for rendition in renditions))
         scored = dict.fromkeys(name for rendition in renditions for name in rendition.scores)
         # A model that the user has named is a metric of its own.
-        keys = {name: request.keys.get(name, Key(name, "", False)) for name in scored}
+        keys = {name: self._keys.get(name, Key(name, "", False)) for name in scored}
         ladder = Ladder(
             origin,
             backends,
-            request.filter_options,
-            request.key,
+            self._options,
+            self._key,
             renditions,
             [],
             self._failed,
@@ -208,6 +222,8 @@ class Job:
             percentiles=scored.log.percentiles,
             log=f"{folder.LOGS}/{number:02}-{slug}.json",
             warnings=warnings,
+            encoder=recipe.encoder.name if recipe else None,
+            settings=dict(recipe.options) if recipe else {},
         )
 
     def _write(

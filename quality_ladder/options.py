@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .backends import BACKENDS
+from .request import Grid, Request
 
 _USAGE = """%(prog)s SOURCE ENCODE... --out DIR [options]
        %(prog)s SOURCE --heights H,... --crf N,... [--encoder NAME] --out DIR [options]
@@ -193,3 +194,30 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if own := [name for name, _ in args.filter_option if name in _OWN_FILTER_OPTIONS]:
         parser.error(f"--filter-option cannot set {own[0]}")
     return args
+
+
+def request(args: argparse.Namespace, source: Path, encodes: Sequence[Path], out: Path) -> Request:
+    """The command line's options, for one title."""
+    grid = Grid(
+        heights=args.heights,
+        crfs=args.crf or (),
+        encoder=args.encoder or Grid.encoder,
+        options=dict(args.encoder_option),
+        crf_option=args.crf_option,
+        pixel_format=args.pix_fmt,
+    )
+    return Request(
+        source=source,
+        encodes=encodes,
+        out=out,
+        grid=grid if args.heights else None,
+        ffmpeg=args.ffmpeg,
+        backend=args.backend,
+        metrics=args.metrics,
+        scaler=args.scaler,
+        convert=args.convert,
+        filter_options=dict(args.filter_option),
+        key=args.key,
+        rung_step=args.rung_step,
+        enough=args.enough,
+    )

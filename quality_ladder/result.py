@@ -8,6 +8,10 @@ from .keys import Key
 FORMAT_VERSION = 1
 
 
+def stream_id(path: object, stream: int | None) -> str:
+    return f"{path}" if stream is None else f"{path}#{stream}"
+
+
 @dataclass
 class Source:
     path: str
@@ -17,6 +21,9 @@ class Source:
     bytes: int
     warnings: list[str]
     damaged: bool  # cut off, or reported as damaged by the decoder
+    fingerprint: str | None = None  # tells sources of equal size and length apart
+    input_args: list[str] = field(default_factory=list)  # what ffmpeg needs before -i, as for raw
+    stream: int | None = None  # FFmpeg's index; none for the first video stream
 
 
 @dataclass
@@ -39,6 +46,21 @@ class Rendition:
     partial: bool = False  # it covers less of the source than the others, and is not ranked
     on_hull: bool = False
     suggested: bool = False
+    lower_rate: bool = False  # it shows fewer of the source's frames than others, and ranks apart
+    stream: int | None = None  # FFmpeg's index, as of a variant; none for the first video stream
+    input_args: list[str] = field(default_factory=list)  # what ffmpeg needs before -i, as for raw
+    offset: int = 0  # source frames before its first; negative for a leader of its own
+    filter: str = ""  # the chain that it went through before it was scored
+    source_filter: str = ""  # the chain that the source went through for it
+    encoder: str | None = None  # such as libx264, if we made it or its headers tell
+    # Those that a curve's points share, so none of rate, quality or size.
+    settings: dict[str, str] = field(default_factory=dict)
+    stated_crf: float | None = None  # by its headers, where we did not make it
+
+    @property
+    def id(self) -> str:
+        """Unique in a ladder, as the path of a package's variants is not."""
+        return stream_id(self.path, self.stream)
 
     def point(self, key: str) -> Point:
         return Point(self.bitrate, self.scores[key])
@@ -58,6 +80,6 @@ class Ladder:
     filter_options: dict[str, str]
     key: str  # what the hull and the rungs go by
     renditions: list[Rendition]  # in the order given
-    rungs: list[str]  # paths, cheapest first
+    rungs: list[str]  # ids, cheapest first
     failed: list[Failure]
     keys: dict[str, Key]  # of the scores
