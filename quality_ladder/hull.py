@@ -31,15 +31,23 @@ def convex_hull(points: Sequence[Point]) -> list[int]:
     return hull
 
 
-def suggest_rungs(points: Sequence[Point], step: float, enough: float | None) -> list[int]:
-    """Indices of hull points whose bitrates are at least `step` times apart, cheapest first.
-
-    They are taken from the top: the cheapest that reaches `enough`, or else the best.
-    """
-    hull = convex_hull(points)
-    top = next((i for i in hull if enough is not None and points[i].quality >= enough), None)
-    rungs = hull[-1:] if top is None else [top]
-    for i in reversed(hull):
-        if points[i].bitrate * step <= points[rungs[0]].bitrate and i != rungs[0]:
+def rungs_below(bitrate: float, points: Sequence[Point], step: float) -> list[int]:
+    """Indices of hull points, each `step` times cheaper than the one above, cheapest first."""
+    rungs: list[int] = []
+    for i in reversed(convex_hull(points)):
+        if points[i].bitrate * step <= bitrate and points[i].bitrate < bitrate:
             rungs.insert(0, i)
+            bitrate = points[i].bitrate
     return rungs
+
+
+def suggest_rungs(points: Sequence[Point], step: float, enough: float | None) -> list[int]:
+    """Indices, cheapest first. The top rung is the cheapest that reaches `enough`, or the best.
+
+    That one need not be on the hull: a mix of its neighbours may beat it, but cannot be served.
+    """
+    good = [i for i, point in enumerate(points) if enough is not None and point.quality >= enough]
+    top = min(
+        good or convex_hull(points)[-1:], key=lambda i: (points[i].bitrate, -points[i].quality)
+    )
+    return [*rungs_below(points[top].bitrate, points, step), top]

@@ -52,6 +52,19 @@ def test_rungs():
     assert suggest_rungs(points, 1, None) == [0, 1, 2, 3, 4]
 
 
+def test_the_top_rung_is_the_cheapest_that_is_enough():
+    below_hull = [Point(100, 38), Point(232, 40.75), Point(298, 43)]
+    assert suggest_rungs(below_hull, 1.5, 40) == [0, 1]
+    for seed in SEEDS:
+        rng = random.Random(seed)
+        points = random_points(rng)
+        enough = rng.choice(points).quality
+        *lower, top = (points[i] for i in suggest_rungs(points, rng.choice([1, 1.5]), enough))
+        assert top.quality >= enough, seed
+        assert top.bitrate == min(p.bitrate for p in points if p.quality >= enough), seed
+        assert all(p.bitrate < top.bitrate and p.quality < enough for p in lower), seed
+
+
 def test_rungs_are_spaced_and_leave_no_needless_gap():
     for seed in SEEDS:
         rng = random.Random(seed)
