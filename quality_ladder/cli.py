@@ -13,19 +13,14 @@ from .ladder import run_title
 
 
 def _compare(args: Namespace) -> int:
-    anchor = bdrate.load(args.bd_rate[0], args.key, args.hull)
-    test = bdrate.load(args.bd_rate[1], anchor.key, args.hull)
-    for name, value in anchor.conditions.items():
-        if test.conditions[name] != value:
-            say(f"warning: the two results do not have the same {name}")
-    result = bdrate.bd_rate(anchor.curve, test.curve)
+    result = bdrate.compare(args.bd_rate[0], args.bd_rate[1], args.key, args.hull)
     print(f"BD-rate: {result.percent:+.4f}%")
     print(
         printable(
-            f"{test.curve.name} needs {abs(result.percent):.1f}% "
-            f"{'fewer' if result.percent < 0 else 'more'} bits than {anchor.curve.name} "
-            f"for the same {anchor.key}, between {result.low:g} and {result.high:g} "
-            f"({len(test.curve.points)} points against {len(anchor.curve.points)})"
+            f"{result.test.name} needs {abs(result.percent):.1f}% "
+            f"{'fewer' if result.percent < 0 else 'more'} bits than {result.anchor.name} "
+            f"for the same {result.key}, between {result.low:g} and {result.high:g} "
+            f"({len(result.test.points)} points against {len(result.anchor.points)})"
         )
     )
     return 0

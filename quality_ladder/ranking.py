@@ -9,6 +9,11 @@ from .media import Video
 from .result import Ladder, Rendition
 
 
+def are_fewer(frames: float, others: float) -> bool:
+    """By more than a few dropped frames: 24 a second are fewer than 25, 29.97 are as many as 30."""
+    return frames < 0.98 * others
+
+
 def mark_partial(renditions: Sequence[Rendition], source: Video, by_frames: bool) -> None:
     """Means over different parts of the source cannot be compared."""
     lengths = [r.frames if by_frames else r.duration for r in renditions]

@@ -108,11 +108,62 @@ def test_results_of_the_first_release_still_open(command):
     stored = json.loads(VERSION_1.read_text())
     for rendition in stored["renditions"]:
         rendition["bitrate"] *= 2
-    stored["filter_options"]["scaler"] = "lanczos"
     Path("doubled").write_text(json.dumps(stored), encoding="utf-8-sig")
     run = command("--bd-rate", VERSION_1, "doubled", "--key", "vif")
     assert "BD-rate: +100.0000%" in run.stdout
-    assert "same scaler" in run.stderr
+    assert not run.stderr
+
+
+def changed(name, source=(), options=(), rendition=(), **fields):
+    stored = json.loads(VERSION_1.read_text()) | fields
+    stored["source"].update(source)
+    stored["filter_options"].update(options)
+    for each in stored["renditions"]:
+        each.update(rendition)
+    Path(name).write_text(json.dumps(stored))
+    return name
+
+
+@pytest.mark.parametrize(
+    ("change", "hint"),
+    [
+        ({"rendition": {"frames": 4}}, "5 frames were scored against 4"),
+        ({"rendition": {"offset": 60}}, "frame 0 against 60"),
+        ({"rendition": {"source_filter": "yadif,crop=960:400:0:70"}}, "none against crop=960:400"),
+        ({"source": {"bytes": 1}}, "bytes is 964911 against 1"),
+        ({"options": {"scaler": "lanczos"}}, "scaler is bicubic against lanczos"),
+        ({"options": {"n_subsample": "31"}}, "n_subsample is 30 against 31"),
+        ({"options": {"vif_gain_limit": "1"}}, "vif_gain_limit is 100 against 1"),
+        ({"options": {"enable": "gt(t,1)"}}, "enable is not set against gt(t,1)"),
+    ],
+)
+def test_unlike_runs_are_refused(command, change, hint):
+    run = command("--bd-rate", VERSION_1, changed("other", **change), status=1)
+    assert hint in run.stderr
+    assert not run.stdout
+
+
+def test_what_changes_no_score_may_differ(command):
+    options = {"metrics": "all", "sync": "start", "min_vif": "0", "model": "version=vmaf_4k_v0.6.1"}
+    other = changed("other", {"path": "moved.mp4", "fingerprint": "1"}, options, backend="cuda")
+    assert "BD-rate: +0.0000%" in command("--bd-rate", VERSION_1, other).stdout
+
+
+def test_the_model_counts_for_its_own_keys(command):
+    keys = {"vif": {"metric": "vmaf"}}
+    default = changed("default", keys=keys)
+    named = changed("named", options={"model": "version=vmaf_v0.6.1"}, keys=keys)
+    neg = changed("neg", options={"model": "version=vmaf_v0.6.1neg"}, keys=keys)
+    command("--bd-rate", default, named)
+    assert "vmaf_v0.6.1neg" in command("--bd-rate", default, neg, status=1).stderr
+
+
+def test_a_slideshow_in_an_old_result_is_no_point_of_its_curve(command):
+    stored = json.loads(VERSION_1.read_text())
+    slides = {"frame_rate": 2.5, "frames": 1, "bitrate": 400000, "scores": {"vif": 0.99}}
+    stored["renditions"].append(stored["renditions"][0] | slides)
+    Path("slides").write_text(json.dumps(stored))
+    assert "BD-rate: +0.0000%" in command("--bd-rate", VERSION_1, "slides", "--hull").stdout
 
 
 def test_two_real_results(command, ladder, source):
