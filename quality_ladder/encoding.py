@@ -9,6 +9,7 @@ from pathlib import Path
 
 from .console import LadderError, progress_bar, say
 from .encoders import Encoder
+from .folder import sha256
 from .media import STREAM, Video
 from .tools import Tools, file_url
 
@@ -78,14 +79,6 @@ def encoding_args(source: Video, recipe: Recipe) -> list[str]:
     return args
 
 
-def _sha256(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
-
-
 class Encodes:
     """An encode's name holds a digest of all that it depends on, so a stale one is never found.
 
@@ -97,7 +90,7 @@ class Encodes:
         self._source = source
         self._folder = folder
         self._scratch = scratch
-        self._origin = [_sha256(source.path), tools.ffmpeg("-version").output]
+        self._origin = [sha256(source.path), tools.ffmpeg("-version").output]
 
     def path(self, recipe: Recipe) -> Path:
         inputs = json.dumps([*self._origin, *encoding_args(self._source, recipe)])
@@ -109,7 +102,7 @@ class Encodes:
         checksum = path.with_name(f"{path.name}.sha256")
 
         def checksum_line() -> bytes:
-            return f"{_sha256(path)}  {path.name}\n".encode()
+            return f"{sha256(path)}  {path.name}\n".encode()
 
         if path.is_file() and checksum.is_file() and checksum.read_bytes() == checksum_line():
             say(f"Keeping {count} {recipe.name}: already encoded")

@@ -94,6 +94,7 @@ class Job:
         for recipe in self._grid:
             encoding_args(source, recipe)  # a bad recipe stops the run before the first encode
         with folder.scratch_in(request.out) as scratch:
+            folder.check_replaceable(request.out, folder.FILES)
             if self._grid:
                 probes |= self._encode(source, scratch)
             videos = self._probed(source, probes)

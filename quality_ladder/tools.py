@@ -19,6 +19,10 @@ _MESSAGE = re.compile(
     r"(?P<text>.*)"
 )
 
+# Reads a line of process IDs whenever they change, and kills the last ones when its input ends.
+# That happens however we die, SIGKILL included.
+_WATCHDOG = "while read -r line; do running=$line; done; kill -KILL $running"
+
 
 @dataclass(frozen=True)
 class Message:
@@ -75,14 +79,32 @@ class Tools:
         self._lock = threading.Lock()
         self._started: list[subprocess.Popen[str]] = []
         self._closed = False
+        self._watchdog = subprocess.Popen(
+            ["/bin/sh", "-c", _WATCHDOG],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,  # out of the reach of signals for our process group
+        )
 
     def close(self) -> None:
         """Kills what still runs and starts nothing more."""
         with self._lock:
-            self._closed = True
             for process in self._started:
                 process.kill()
                 process.wait()
+            self._tell_watchdog()
+            self._closed = True
+            self._watchdog.communicate()
+
+    def _tell_watchdog(self) -> None:
+        """Needs the lock."""
+        assert self._watchdog.stdin
+        self._started = [process for process in self._started if process.returncode is None]
+        if not self._closed:
+            running = " ".join(str(process.pid) for process in self._started)
+            self._watchdog.stdin.write(f"{running}\n".encode())
+            self._watchdog.stdin.flush()
 
     def ffprobe(self, *args: str) -> Run:
         return self._run([str(self._ffprobe), "-loglevel", "level+error", *args])
@@ -117,6 +139,7 @@ class Tools:
                 env={**os.environ, "AV_LOG_FORCE_NOCOLOR": "1"},
             )
             self._started.append(process)
+            self._tell_watchdog()
         return process
 
     def _run(
@@ -137,6 +160,8 @@ class Tools:
                         break
                 else:
                     process.wait()
+            with self._lock:
+                self._tell_watchdog()
             log.seek(0)
             lines = log.read().decode(errors="replace").splitlines()
         messages = [Message(*match.groups()) for match in map(_MESSAGE.match, lines) if match]
