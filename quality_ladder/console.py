@@ -4,6 +4,9 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+
+_SILENCED = ContextVar("silenced", default=False)
 
 
 class LadderError(Exception):
@@ -22,8 +25,19 @@ def printable(text: str) -> str:
     )
 
 
+@contextmanager
+def silenced() -> Iterator[None]:
+    """This thread shows no messages or progress, as in a worker of a catalogue."""
+    token = _SILENCED.set(True)
+    try:
+        yield
+    finally:
+        _SILENCED.reset(token)
+
+
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    if not _SILENCED.get():
+        print(printable(message), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -33,6 +47,8 @@ def progress_bar(title: str, duration: float | None) -> Iterator[Callable[[float
 
     def advance(seconds: float) -> None:
         nonlocal bar
+        if _SILENCED.get():
+            return
         if bar is None:
             from tqdm import tqdm  # not before ffmpeg has started
 

@@ -44,12 +44,17 @@ def _align(rows: Sequence[Sequence[str]]) -> list[str]:
     return lines
 
 
-def table(ladder: Ladder) -> str:
+def by_bitrate(ladder: Ladder) -> list[Rendition]:
+    """In the order of the table."""
+    return sorted(ladder.renditions, key=lambda rendition: -rendition.bitrate)
+
+
+def cells(ladder: Ladder) -> list[list[str]]:
+    """The heading, then a row for each rendition: its name, numbers, and a verdict."""
     key = ladder.key
     others = [name for name in main_keys(ladder.keys).values() if name != key]
-    ranked = sorted(ladder.renditions, key=lambda rendition: -rendition.bitrate)
     rows = [["rendition", "size", "kb/s", key, "5% low", "1% low", *others, ""]]
-    for r in ranked:
+    for r in by_bitrate(ladder):
         low = r.percentiles[key]
         rows.append(
             [printable(r.name), f"{r.width}x{r.height}", f"{r.bitrate / 1000:.1f}"]
@@ -60,9 +65,14 @@ def table(ladder: Ladder) -> str:
             + [score_text(ladder.keys[other], r.scores.get(other)) for other in others]
             + [_verdict(r)]
         )
+    return rows
+
+
+def table(ladder: Ladder) -> str:
+    key, ranked = ladder.key, by_bitrate(ladder)
     rungs = [f"{r.height}p at {bitrate_text(r.bitrate)}" for r in ranked if r.suggested]
     footer = [f"Suggested rungs, by {key}: {', '.join(rungs)}", f"Back end: {ladder.backend}"]
-    return "\n".join([*_align(rows), "", *footer])
+    return "\n".join([*_align(cells(ladder)), "", *footer])
 
 
 def inert_path(path: str) -> str:
