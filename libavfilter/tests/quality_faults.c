@@ -69,9 +69,14 @@ static const Scenario scenarios[] = {
 
 static atomic_int countdown, held;
 
+/* Threads allocate side by side, and the countdown must stop at 0. */
 int fault_due(void)
 {
-    return atomic_load(&countdown) > 0 && atomic_fetch_sub(&countdown, 1) == 1;
+    int left = atomic_load(&countdown);
+
+    while (left > 0 && !atomic_compare_exchange_weak(&countdown, &left, left - 1))
+        continue;
+    return left == 1;
 }
 
 void fault_count_held(int change)
