@@ -2,11 +2,12 @@
 
 import csv
 import io
-import unicodedata
-from collections.abc import Sequence
+
+from prettytable import PrettyTable
 
 from .console import printable
 from .keys import Key, main_keys
+from .ranking import are_fewer
 from .result import Ladder, Rendition
 
 
@@ -18,30 +19,16 @@ def bitrate_text(bitrate: float) -> str:
 
 
 def score_text(key: Key, score: float | None) -> str:
-    return "-" if score is None else f"{score:.{2 if key.unit else 4}f}"
+    near_one = not key.unit and key.metric not in ("vmaf", "cambi")
+    return "-" if score is None else f"{score:.{4 if near_one else 2}f}"
 
 
 def _verdict(rendition: Rendition) -> str:
     if rendition.partial:
         return "partial"
+    if rendition.lower_rate:
+        return "keep, lower rate" if rendition.suggested else "lower rate"
     return "keep" if rendition.suggested else "on hull" if rendition.on_hull else ""
-
-
-def _columns(text: str) -> int:
-    """How wide a terminal shows it."""
-    spacing = (char for char in text if not unicodedata.combining(char))
-    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in spacing)
-
-
-def _align(rows: Sequence[Sequence[str]]) -> list[str]:
-    """The first and last columns go to the left, and the numbers between them to the right."""
-    widths = [max(map(_columns, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for row in rows:
-        pads = [" " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)]
-        numbers = [pad + cell for pad, cell in zip(pads[1:-1], row[1:-1], strict=True)]
-        lines.append("  ".join([row[0] + pads[0], *numbers, row[-1]]).rstrip())
-    return lines
 
 
 def by_bitrate(ladder: Ladder) -> list[Rendition]:
@@ -49,19 +36,25 @@ def by_bitrate(ladder: Ladder) -> list[Rendition]:
     return sorted(ladder.renditions, key=lambda rendition: -rendition.bitrate)
 
 
+def _rates_differ(ladder: Ladder) -> bool:
+    rates = [ladder.source.frame_rate, *(r.frame_rate for r in ladder.renditions)]
+    return are_fewer(min(rates), max(rates))
+
+
 def cells(ladder: Ladder) -> list[list[str]]:
     """The heading, then a row for each rendition: its name, numbers, and a verdict."""
-    key = ladder.key
-    others = [name for name in main_keys(ladder.keys).values() if name != key]
-    rows = [["rendition", "size", "kb/s", key, "5% low", "1% low", *others, ""]]
+    key, show_rate = ladder.key, _rates_differ(ladder)
+    main = main_keys(ladder.keys).values()
+    models = [name for name, kind in ladder.keys.items() if kind.metric == "vmaf"]
+    others = [name for name in dict.fromkeys([*models, *main]) if name != key]
+    heading = ["rendition", "size", *["fps"] * show_rate, "kb/s", key, "5% low", "1% low", *others]
+    rows = [[*map(printable, heading), ""]]
     for r in by_bitrate(ladder):
-        low = r.percentiles[key]
+        ranked_by = r.scores[key], r.percentiles[key]["p5"], r.percentiles[key]["p1"]
         rows.append(
-            [printable(r.name), f"{r.width}x{r.height}", f"{r.bitrate / 1000:.1f}"]
-            + [
-                score_text(ladder.keys[key], score)
-                for score in (r.scores[key], low["p5"], low["p1"])
-            ]
+            [printable(r.name), f"{r.width}x{r.height}", *[f"{r.frame_rate:.4g}"] * show_rate]
+            + [f"{r.bitrate / 1000:.1f}"]
+            + [score_text(ladder.keys[key], score) for score in ranked_by]
             + [score_text(ladder.keys[other], r.scores.get(other)) for other in others]
             + [_verdict(r)]
         )
@@ -69,10 +62,25 @@ def cells(ladder: Ladder) -> list[list[str]]:
 
 
 def table(ladder: Ladder) -> str:
-    key, ranked = ladder.key, by_bitrate(ladder)
-    rungs = [f"{r.height}p at {bitrate_text(r.bitrate)}" for r in ranked if r.suggested]
-    footer = [f"Suggested rungs, by {key}: {', '.join(rungs)}", f"Back end: {ladder.backend}"]
-    return "\n".join([*_align(cells(ladder)), "", *footer])
+    # The heading is an ordinary row: users name their models, and field names must be unique.
+    columns = list(zip(*cells(ladder), strict=True))
+    layout = PrettyTable(header=False, border=False, left_padding_width=0, right_padding_width=2)
+    for n, column in enumerate(columns):
+        layout.add_column(str(n), list(column), "r" if 0 < n < len(columns) - 1 else "l")
+    show_rate = _rates_differ(ladder)
+    rungs = [
+        f"{r.height}p{f'{r.frame_rate:.4g}' * show_rate} at {bitrate_text(r.bitrate)}"
+        for r in by_bitrate(ladder)
+        if r.suggested
+    ]
+    return "\n".join(
+        [
+            *(line.rstrip() for line in layout.get_string().split("\n")),
+            "",
+            f"Suggested rungs, by {printable(ladder.key)}: {', '.join(rungs)}",
+            f"Back end: {ladder.backend}",
+        ]
+    )
 
 
 def inert_path(path: str) -> str:
@@ -90,12 +98,15 @@ def csv_text(ladder: Ladder) -> str:
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     # Users name their models.
     names = [name if name[0].isalnum() else f"'{name}" for name in (*keys, *map("_".join, lows))]
-    csv.writer(text, lineterminator="\n").writerow(["path", *plain, *flags, *names])
+    csv.writer(text, lineterminator="\n").writerow(
+        ["path", *plain, *flags, *names, "lower_rate", "stream"]
+    )
     for r in ladder.renditions:
         writer.writerow(
             [inert_path(r.path), *(getattr(r, name) for name in plain)]
             + [int(getattr(r, name)) for name in flags]
             + [r.scores.get(key) for key in keys]
             + [r.percentiles.get(key, {}).get(low) for key, low in lows]
+            + [int(r.lower_rate), r.stream]
         )
     return text.getvalue()

@@ -24,6 +24,7 @@ class Source:
     fingerprint: str | None = None  # tells sources of equal size and length apart
     input_args: list[str] = field(default_factory=list)  # what ffmpeg needs before -i, as for raw
     stream: int | None = None  # FFmpeg's index; none for the first video stream
+    upright: str = ""  # the filters that turned it upright, in place of ffmpeg's own rotation
 
 
 @dataclass
@@ -49,6 +50,7 @@ class Rendition:
     lower_rate: bool = False  # it shows fewer of the source's frames than others, and ranks apart
     stream: int | None = None  # FFmpeg's index, as of a variant; none for the first video stream
     input_args: list[str] = field(default_factory=list)  # what ffmpeg needs before -i, as for raw
+    upright: str = ""  # the filters that turned it upright, in place of ffmpeg's own rotation
     offset: int = 0  # source frames before its first; negative for a leader of its own
     filter: str = ""  # the chain that it went through before it was scored
     source_filter: str = ""  # the chain that the source went through for it
