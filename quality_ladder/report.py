@@ -64,7 +64,7 @@ def cells(ladder: Ladder) -> list[list[str]]:
 def table(ladder: Ladder) -> str:
     # The heading is an ordinary row: users name their models, and field names must be unique.
     columns = list(zip(*cells(ladder), strict=True))
-    layout = PrettyTable(header=False, border=False, left_padding_width=0, right_padding_width=2)
+    layout = PrettyTable(header=False, border=False, padding_width=1)
     for n, column in enumerate(columns):
         layout.add_column(str(n), list(column), "r" if 0 < n < len(columns) - 1 else "l")
     show_rate = _rates_differ(ladder)
@@ -75,7 +75,7 @@ def table(ladder: Ladder) -> str:
     ]
     return "\n".join(
         [
-            *(line.rstrip() for line in layout.get_string().split("\n")),
+            *(line[1:].rstrip() for line in layout.get_string().split("\n")),
             "",
             f"Suggested rungs, by {printable(ladder.key)}: {', '.join(rungs)}",
             f"Back end: {ladder.backend}",
