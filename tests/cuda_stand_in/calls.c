@@ -70,6 +70,19 @@ EXPORT CUresult cuInit(unsigned flags)
     return CUDA_SUCCESS;
 }
 
+EXPORT CUresult cuDeviceGetCount(int *count)
+{
+    *count = (int)setting("STAND_IN_DEVICES", 2);
+    return CUDA_SUCCESS;
+}
+
+EXPORT CUresult cuMemGetInfo_v2(size_t *available, size_t *total)
+{
+    REQUIRE(current_context());
+    *available = *total = (size_t)1 << 30;
+    return CUDA_SUCCESS;
+}
+
 EXPORT CUresult cuDeviceGet(CUdevice *device, int ordinal)
 {
     *device = ordinal;

@@ -28,6 +28,7 @@
  * STAND_IN_LOST=n     fail it and all after it, as a lost device does
  * STAND_IN_EAGER=1    upload at once, so that a frame released too soon gives wrong scores
  * STAND_IN_CHIP=n     the compute capability times ten
+ * STAND_IN_DEVICES=n  how many it lists: 2 by default, of which the first is too old
  */
 
 #ifndef TESTS_CUDA_STAND_IN_STAND_IN_H

@@ -30,7 +30,6 @@
     }
 
 UNUSED(cuDriverGetVersion)
-UNUSED(cuDeviceGetCount)
 UNUSED(cuDeviceGetName)
 UNUSED(cuCtxGetCurrent)
 UNUSED(cuCtxSetLimit)

@@ -25,7 +25,11 @@
 #ifndef AVFILTER_QUALITY_CUDA_API_H
 #define AVFILTER_QUALITY_CUDA_API_H
 
+#include "libavutil/hwcontext.h"
 #include "libavutil/hwcontext_cuda_internal.h"
+
+/** The oldest chip that runs the kernels, as ten times its compute capability. */
+#define QUALITY_CUDA_TURING 75
 
 #define QUALITY_CU_MEMHOSTALLOC_DEVICEMAP 2
 #define QUALITY_CU_MEMORYTYPE_UNIFIED     ((CUmemorytype)4)
@@ -70,6 +74,20 @@ typedef struct QualityCudaApi {
 #undef X
 } QualityCudaApi;
 
+/** Returns the name of a function that the library lacks, or NULL. */
+const char *ff_quality_cuda_find_api(QualityCudaApi *api, FFNV_LIB_HANDLE library);
+
 int ff_quality_cuda_load_api(void *log_ctx, QualityCudaApi *api, const CudaFunctions *cu);
+
+static inline AVCUDADeviceContext *ff_quality_cuda_device(const AVBufferRef *device)
+{
+    return ((const AVHWDeviceContext *)device->data)->hwctx;
+}
+
+/** Makes a device's context current. */
+int ff_quality_cuda_enter(void *log_ctx, const AVCUDADeviceContext *device);
+
+/** Undoes that, and returns ret if it is an error. */
+int ff_quality_cuda_leave(void *log_ctx, const AVCUDADeviceContext *device, int ret);
 
 #endif /* AVFILTER_QUALITY_CUDA_API_H */

@@ -30,7 +30,6 @@
 
 #define PUBLISH_KERNEL QUALITY_NB_KERNELS
 #define ROW_ALIGNMENT  128
-#define TURING         75
 #define AMPERE         80
 /* Few, since the pairs in flight overlap. */
 #define BAND_WARPS 512
@@ -64,7 +63,7 @@ static av_cold int check_chip(QualityCudaProgram *program)
 
     if (ret >= 0)
         ret = CHECK_CU(program->cu->cuDeviceComputeCapability(&major, &minor, device));
-    if (ret >= 0 && major * 10 + minor < TURING) {
+    if (ret >= 0 && major * 10 + minor < QUALITY_CUDA_TURING) {
         av_log(program->ctx, AV_LOG_ERROR,
                "This GPU has compute capability %d.%d, but 7.5 (Turing) is needed. "
                "Use quality_vulkan or quality.\n",
