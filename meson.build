@@ -55,8 +55,8 @@ endif
 if get_option('configuration') == 'small'
     configure_args += fs.read('tools/small-configuration.txt').split()
 else
-    configure_args += '--enable-libdav1d'
-    libraries += 'dav1d'
+    configure_args += ['--enable-libdav1d', '--enable-libxml2']
+    libraries += ['dav1d', 'libxml-2.0']
 endif
 
 if get_option('gpl')
@@ -159,7 +159,7 @@ test_programs = custom_target(
     console: true,
 )
 
-meson.add_install_script(python, files('tools/install.py'), make.full_path(), tree, libraries)
+meson.add_install_script(python, files('tools/install.py'), make.full_path(), tree, get_option('python'))
 install_data('LICENSE', 'README.md', install_dir: 'share/doc/ffmpeg-quality')
 install_subdir('doc', install_dir: 'share/doc/ffmpeg-quality')
 

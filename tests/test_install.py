@@ -4,7 +4,9 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import harness
@@ -21,9 +23,14 @@ def prefix(tmp_path_factory):
     if not (tree := os.environ.get("QUALITY_FFMPEG_TREE")):
         pytest.skip("neither QUALITY_PREFIX nor QUALITY_FFMPEG_TREE is set")
     stage = tmp_path_factory.mktemp("stage")
-    harness.run(["meson", "install", "-C", Path(tree).parent, "--no-rebuild", "--destdir", stage])
-    (launcher,) = stage.glob("**/bin/quality-ladder")
-    return launcher.parent.parent
+    install = ["meson", "install", "-C", Path(tree).parent, "--no-rebuild", "--destdir", stage]
+    result = harness.run(install, check=False, timeout=900, env={"PIP_COMPILE": "false"})
+    said = result.stdout + result.stderr
+    # Offline, all but the ladder command is installed.
+    offline = "Cannot install quality-ladder" in said and "clients" not in harness.REQUIRED
+    assert result.returncode == 0 or offline, said
+    (ffprobe,) = stage.glob("**/bin/ffprobe")
+    return ffprobe.parent.parent
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +85,46 @@ def test_libraries_come_from_the_prefix_or_the_system(run, prefix):
     assert [path for path in paths if not path.startswith((str(prefix), "/lib", "/usr/lib"))] == []
 
 
-def test_the_ladder_command(run):
+@pytest.fixture
+def venv(prefix):
+    if not (prefix / "bin/quality-ladder").exists() and "clients" not in harness.REQUIRED:
+        pytest.skip("the ladder command is not installed")
+    return prefix / "lib/ffmpeg-quality/venv"
+
+
+def test_each_private_library_is_loaded_and_has_a_licence(run, prefix):
+    listing = run(f"ldd {shlex.quote(str(prefix))}/bin/ffmpeg")
+    licences = {path.parent.name for path in prefix.glob("share/doc/ffmpeg-quality/licences/*/*")}
+    assert "ffmpeg" in licences
+    for library in prefix.glob("lib/ffmpeg-quality/lib/*.so.*"):
+        assert library.name in listing
+        # libz.so.1 is of the package libzlib, and libicuuc.so.78 of icu.
+        start = library.name.split(".")[0].removeprefix("lib")[:3]
+        assert any(name.removeprefix("lib").startswith(start) for name in licences), library
+
+
+def test_pip_installs_the_package_from_git(venv, run, tmp_path):
+    """The prefix has it from the wheel."""
+    repository, target = tmp_path / "repository", tmp_path / "target"
+    shutil.copytree(harness.ROOT / "quality_ladder", repository / "quality_ladder")
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(harness.ROOT / name, repository)
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for command in (["init"], ["add", "."], ["commit", "-m", "test"]):
+        harness.run([*git, *command])
+    pip = [sys.executable, "-m", "pip", "--python", venv, "install", "--no-deps"]
+    harness.run([*pip, "--target", target, f"git+{repository.as_uri()}"])
+
+    def files(package):
+        return {p.relative_to(package) for p in package.rglob("*") if "__pycache__" not in p.parts}
+
+    (from_wheel,) = venv.glob("lib/*/site-packages/quality_ladder")
+    assert files(target / "quality_ladder") == files(from_wheel)
+    assert files(from_wheel) == files(repository / "quality_ladder")
+    assert "usage:" in run(f"PYTHONPATH={target} {target}/bin/quality-ladder --help")
+
+
+def test_the_ladder_command(venv, run):
     run("quality-ladder source.mp4 encode.mp4 small.mp4 --out ladder")
     large, small = sorted(
         json.loads(run("cat ladder/ladder.json"))["renditions"], key=lambda r: -r["height"]
@@ -101,6 +147,18 @@ def test_built_in_models_come_with_their_licence(run, prefix):
         pytest.skip("this build has no VMAF models")
     assert 50 < float(re.search(r"VMAF score: (\S+)", said)[1]) < 100
     assert "Netflix" in (prefix / "share/ffmpeg/LICENSE.vmaf-models").read_text()
+
+
+def test_a_python_that_cannot_be_used_has_a_remedy(tmp_path):
+    if not (tree := os.environ.get("QUALITY_FFMPEG_TREE")):
+        pytest.skip("QUALITY_FFMPEG_TREE is not set")
+    install = [sys.executable, harness.ROOT / "tools/install.py", "make", tree]
+    env = dict.fromkeys(["MESON_INSTALL_PREFIX", "MESON_INSTALL_DESTDIR_PREFIX"], str(tmp_path))
+    failed = harness.run([*install, "no-such-python"], env=env, check=False)
+    assert failed.returncode == 1
+    harness.run([*install, re.findall(r"-Dpython=(\w+)", failed.stderr)[-1]], env=env)
+    assert " quality " in harness.run([tmp_path / "bin/ffmpeg", "-filters"]).stdout
+    assert not (tmp_path / "bin/quality-ladder").exists()
 
 
 def test_the_docs(prefix):

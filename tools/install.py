@@ -1,87 +1,101 @@
-"""Meson's install step: FFmpeg's own installation, the ladder command, and what both need to run.
+"""Meson's install step: FFmpeg's own installation, our programs, and what they need to run.
 
-Usage: install.py MAKE TREE CONDA_PACKAGE...
+Usage: install.py MAKE TREE PYTHON
 
-Where the toolchain is a conda environment, its Python, the packages named and their dependencies
-are copied to a private folder of the prefix, where they shadow nothing.
+PYTHON is the value of the Meson option "python".
 """
 
-import json
 import os
-import shlex
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+import shipping
+
 TOOLCHAIN = Path(sys.prefix)
+IS_CONDA = (TOOLCHAIN / "conda-meta").is_dir()
 PRIVATE = "lib/ffmpeg-quality"
 
-LAUNCHER = """\
+# Unlike the script that pip writes, this one holds no absolute path, so DESTDIR works.
+LAUNCHER = f"""\
 #!/bin/sh
 bin=$(dirname "$(readlink -f "$0")")
-private=$bin/../{private}
-export QUALITY_BIN="${{QUALITY_BIN:-$bin}}" PYTHONPATH="$private/python" PYTHONSAFEPATH=1
-exec {python} -m quality_ladder "$@"
+export QUALITY_BIN="${{QUALITY_BIN:-$bin}}"
+exec "$bin/../{PRIVATE}/venv/bin/python" -I -m quality_ladder "$@"
 """
 
 
-def copy_conda_packages(names: list[str], target: Path) -> None:
-    records = (json.loads(path.read_text()) for path in TOOLCHAIN.glob("conda-meta/*.json"))
-    installed = {record["name"]: record for record in records}
-    # A library with a package of headers is reached through that one.
-    pending = [*names, *(f"{name}-dev" for name in names)]
-    while pending:
-        # What is not there is copied already, or stands for the system, as __glibc does.
-        if record := installed.pop(pending.pop(), None):
-            pending += [spec.split()[0] for spec in record["depends"]]
-            for name in record["files"]:
-                if name.startswith(("bin/python", "lib/lib", "lib/python")):
-                    (target / name).parent.mkdir(parents=True, exist_ok=True)
-                    (target / name).unlink(missing_ok=True)
-                    shutil.copy2(TOOLCHAIN / name, target / name, follow_symlinks=False)
+def install_toolchain_libraries(staged: Path, licences: Path) -> None:
+    """The programs outlive a conda toolchain, so the libraries that they load from it go along."""
+    programs = [staged / "bin" / name for name in shipping.PROGRAMS]
+    listing = subprocess.check_output(["ldd", *programs], text=True)
+    loaded = {Path(path) for path in re.findall(r"=> (.*) \(0x", listing)}
+    libraries = [path for path in loaded if path.resolve().is_relative_to(TOOLCHAIN.resolve())]
 
-
-def point_at_private_libraries(staged: Path) -> None:
-    programs = [staged / "bin/ffmpeg", staged / "bin/ffprobe"]
+    folder = staged / PRIVATE / "lib"
+    shipping.copy_into(folder, libraries)
+    for library in libraries:
+        # The name by which a linker finds it.
+        (folder / re.sub(r"\.so\..*", ".so", library.name)).symlink_to(library.name)
+    shipping.copy_conda_licences(TOOLCHAIN, libraries, licences)
     rpath = f"$ORIGIN/../{PRIVATE}/lib"
     subprocess.run([TOOLCHAIN / "bin/patchelf", "--set-rpath", rpath, *programs], check=True)
 
 
-def install_pkg_config(tree: Path, staged: Path, bundled: bool) -> None:
+def install_pkg_config(tree: Path, staged: Path) -> None:
     """Fills in the prefix, which configure is not told: a new one would rebuild everything."""
     private = f"${{prefix}}/{PRIVATE}/lib"
     for path in tree.glob("lib*/*.pc"):
         text = path.read_text().replace("/usr/local", "${prefix}")
-        if bundled:
+        if IS_CONDA:
             text = text.replace(f"-L{TOOLCHAIN}/lib", f"-L{private} -Wl,-rpath,{private}")
         text = text.replace("prefix=${prefix}", f"prefix={os.environ['MESON_INSTALL_PREFIX']}", 1)
         (staged / "lib/pkgconfig" / path.name).write_text(text)
 
 
-def install_ladder(staged: Path, bundled: bool) -> None:
-    package = staged / PRIVATE / "python/quality_ladder"
-    shutil.rmtree(package, ignore_errors=True)
-    shutil.copytree(ROOT / "quality_ladder", package, ignore=shutil.ignore_patterns("__pycache__"))
-    python = '"$private/bin/python3" -s' if bundled else shlex.quote(sys.executable)
+def install_ladder(staged: Path, python: str) -> None:
+    """A virtual environment goes on using the Python that made it, so that is not conda's."""
+    folders = [f for f in os.get_exec_path() if not (IS_CONDA and Path(f) == TOOLCHAIN / "bin")]
+    found = shutil.which(python, path=os.pathsep.join(folders)) or python
+    venv = staged / PRIVATE / "venv"
+    subprocess.run([found, "-m", "venv", "--without-pip", venv], check=True)
+    wheel = shipping.build_wheel(staged / PRIVATE)
+    subprocess.run([*shipping.PIP, "--python", venv, "install", f"{wheel}[catalogue]"], check=True)
+
     launcher = staged / "bin/quality-ladder"
-    launcher.write_text(LAUNCHER.format(private=PRIVATE, python=python))
+    launcher.write_text(LAUNCHER)
     launcher.chmod(0o755)
 
 
 def main() -> None:
-    make, tree, *packages = sys.argv[1:]
+    make, tree, python = sys.argv[1], Path(sys.argv[2]), sys.argv[3]
     staged = Path(os.environ["MESON_INSTALL_DESTDIR_PREFIX"])
-    bundled = (TOOLCHAIN / "conda-meta").is_dir()
+    licences = staged / "share/doc/ffmpeg-quality/licences"
+
+    # Nothing of an earlier installation may linger.
+    for folder in (staged / PRIVATE, licences):
+        shutil.rmtree(folder, ignore_errors=True)
+    (staged / "bin/quality-ladder").unlink(missing_ok=True)
 
     subprocess.run([make, "-s", "-C", tree, "install", f"prefix={staged}", "DESTDIR="], check=True)
-    install_pkg_config(Path(tree), staged, bundled)
-    install_ladder(staged, bundled)
-    if bundled:
-        copy_conda_packages(["matplotlib-base", "scipy", "tqdm", *packages], staged / PRIVATE)
-        point_at_private_libraries(staged)
-    print(f"Installed ffmpeg, ffprobe and quality-ladder in {staged / 'bin'}")
+    install_pkg_config(tree, staged)
+    shipping.copy_ffmpeg_licences(tree, licences)
+    if IS_CONDA:
+        install_toolchain_libraries(staged, licences)
+    print(f"Installed {', '.join(shipping.PROGRAMS)} in {staged / 'bin'}", flush=True)
+
+    if python != "none":
+        try:
+            install_ladder(staged, python)
+        except (OSError, subprocess.CalledProcessError) as error:
+            sys.exit(
+                f"Cannot install quality-ladder: {error}\n"
+                "It needs Python 3.10 or later, and pip must reach its packages. "
+                "Name a Python with -Dpython=PATH, or do without the command: -Dpython=none."
+            )
+        print("Installed quality-ladder beside them")
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ use_system_toolchain() {
     if command -v meson >/dev/null && ! printf '1.3\n%s\n' "$(meson --version)" | sort -CV; then
         missing+=("meson 1.3 or later")
     fi
-    for name in zlib dav1d; do
+    for name in zlib dav1d libxml-2.0; do
         pkg-config --exists "$name" 2>/dev/null || missing+=("$name (development files)")
     done
     for name; do
