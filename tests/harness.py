@@ -65,6 +65,16 @@ def program(name: str) -> Path:
     return BIN / name
 
 
+def client_env(*modules: str) -> dict[str, str]:
+    """The variables that offer our programs and the packages of clients.txt, these among them."""
+    folder = ROOT / ".cache/clients"
+    for module in modules:
+        if not (folder / module).is_dir():
+            assert "clients" not in REQUIRED, f"{module} is not in {folder}"
+            raise unittest.SkipTest(f"{module} is not installed; ./run test does that")
+    return {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": str(folder)}
+
+
 @functools.cache
 def has_builtin_models() -> bool:
     graph = "nullsrc=s=64x64:d=0.04,split,quality=model=version=none"

@@ -3,7 +3,6 @@
 import csv
 import functools
 import json
-import os
 import re
 import statistics
 import sys
@@ -263,11 +262,7 @@ def test_ffmetrics(builtin, tmp_path):
 
 
 def run_client(module, *args, **run_args):
-    folder = harness.ROOT / ".cache/clients"
-    if not (folder / module).is_dir():
-        assert "clients" not in harness.REQUIRED, f"{module} is not in {folder}"
-        pytest.skip(f"{module} is not installed; ./run test does that")
-    env = {"PATH": f"{harness.BIN}{os.pathsep}{os.environ['PATH']}", "PYTHONPATH": str(folder)}
+    env = harness.client_env(module)
     return harness.run([sys.executable, "-m", module, *args], env=env, **run_args)
 
 

@@ -2,11 +2,12 @@
 
 import csv
 import json
-import os
 import re
+import shutil
 
 import harness
 import pytest
+import vmaf_checks
 
 SECTIONS = (harness.ROOT / "doc" / "recipes.md").read_text().split("\n## ")[1:]
 RECIPES = {
@@ -31,9 +32,16 @@ def scores(folder):
     return harness.CPU.scores(folder / "encode.mp4", folder / "source.mp4")
 
 
-def cook(title, folder):
-    path = f"{harness.BIN}{os.pathsep}{os.environ['PATH']}"
-    harness.run(["sh", "-ec", RECIPES[title]], cwd=folder, env={"PATH": path})
+@pytest.fixture(scope="module")
+def vmaf(folder):
+    vmaf_checks.require_builtin_models()
+    frames = harness.CPU.scores(folder / "encode.mp4", folder / "source.mp4", "metrics=vmaf")
+    return [frame["vmaf"] for frame in frames]
+
+
+def cook(title, folder, *clients, check=True):
+    env = harness.client_env(*clients)
+    return harness.run(["sh", "-ec", RECIPES[title]], cwd=folder, env=env, check=check)
 
 
 def rows(path):
@@ -47,6 +55,37 @@ def logged(path):
 def test_gate(folder, scores):
     cook("A quality gate", folder)
     assert logged(folder / "log.json") == [frame["psnr_hvs"] for frame in scores]
+
+
+def test_gate_on_the_worst_second(tmp_path):
+    """One second in six is blurred, which the mean forgives."""
+    vmaf_checks.require_builtin_models()
+    source, encode = tmp_path / "source.mp4", tmp_path / "encode.mp4"
+    mpeg4 = ["-c:v", "mpeg4", "-q:v", 1]
+    harness.ffmpeg(*harness.lavfi("testsrc2=s=128x96:r=5:d=6"), *mpeg4, source)
+    shutil.copy(source, encode)
+    assert cook("A CI gate on the worst second", tmp_path).stderr == ""
+
+    harness.ffmpeg("-i", source, "-vf", "gblur=0.9:enable='between(n,12,16)'", *mpeg4, encode)
+    missed = cook("A CI gate on the worst second", tmp_path, check=False)
+    assert missed.returncode
+    assert "worst_second" in missed.stderr
+    pooled = json.loads((tmp_path / "vmaf.json").read_text())["pooled_metrics"]["vmaf"]
+    assert pooled["mean"] > 90
+    assert pooled["worst_second"] < 80
+
+
+def test_pandas(folder, vmaf):
+    table = cook("Scores in pandas", folder, "pandas").stdout.splitlines()
+    assert table[0].split() == ["timestamp", "vmaf", "psnr_y"]
+    worst = [float(cell) for line in table[2:] for cell in line.split()[:3]]
+    assert worst == pytest.approx([7, 0.28, vmaf[7], 3, 0.12, vmaf[3]], abs=1e-6)
+
+
+def test_ffmpeg_quality_metrics(folder, vmaf):
+    cook("ffmpeg-quality-metrics", folder, "ffmpeg_quality_metrics")
+    report = json.loads((folder / "metrics.json").read_text())
+    assert [frame["vmaf"] for frame in report["vmaf"]] == vmaf
 
 
 def test_csv_with_ffprobe(folder, scores):

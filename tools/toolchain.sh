@@ -56,7 +56,7 @@ install_clients() {
     local list=${root:?}/tests/clients.txt folder=$root/.cache/clients
     cmp -s "$list" "$folder/clients.txt" && return
     rm -rf "$folder"
-    if python3 -m pip install --quiet --retries 1 --only-binary :all: --no-deps --target "$folder" -r "$list"; then
+    if python3 -m pip install --quiet --retries 1 --only-binary :all: --no-deps --no-compile --target "$folder" -r "$list"; then
         cp "$list" "$folder"
     else
         echo "Cannot install $list, so the tests that run those programs will be skipped."
