@@ -23,7 +23,7 @@ DECODABLE_CLIPS = CLIPS[:3]
 FIVE_METRICS = "metrics=psnr_hvs+vif+ms_ssim+ssim+psnr"
 
 # The first name that starts a key applies to it.
-AGAINST_LIBVMAF = {"psnr_hvs": 1e-5, "vif": 1e-6, "ms_ssim": 1e-5, "ssim": 1e-5, "psnr": 1e-8}
+AGAINST_LIBVMAF = {"psnr_hvs": 1e-5, "vif": 1e-6, "ms_ssim": 1e-5, "ssim": 1e-5, "psnr": 1.001e-9}
 
 
 def compare(
