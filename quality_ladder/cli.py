@@ -35,12 +35,9 @@ def _score(args: Namespace) -> int:
             say(f"warning: {rendition.path}: {warning}")
     print(report.table(ladder))
     print(f"Results: {printable(str(args.out))}", flush=True)
-    broken = [f.path for f in ladder.failed] + [r.path for r in ladder.renditions if r.partial]
-    if broken:
-        say(f"error: broken, and left out of the ladder: {', '.join(broken)}")
-    if ladder.source.damaged:
-        say(f"error: {ladder.source.path}: the source is damaged, so the scores may be wrong")
-    return 1 if broken or ladder.source.damaged else 0
+    for problem in (problems := report.problems(ladder)):
+        say(f"error: {problem}")
+    return 1 if problems else 0
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -13,7 +13,7 @@ from .console import LadderError
 
 RESULT = "ladder.json"
 LOGS = "frames"
-FILES = (RESULT, "ladder.csv", "rate-quality.svg", "quality-over-time.svg")
+FILES = (RESULT, "ladder.csv", "rate-quality.svg", "quality-over-time.svg", "report.html")
 _WRITTEN = ".ladder-files"  # a line for each file that a run wrote, as sha256sum prints it
 
 
@@ -74,6 +74,7 @@ def _is_ours(out: Path, name: str, earlier_logs: set[str], written: list[str]) -
     with path.open("rb") as file:
         start = file.read(1000)
     known = start.startswith(b"path,width,height,bitrate,") or b"Matplotlib" in start
+    known |= b'content="quality-ladder"' in start
     return bool(earlier_logs) and known
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from . import moments
+
 _LOWS = ("min", "p1", "p5")
 
 
@@ -16,9 +18,11 @@ class FrameLog:
     path: Path
     means: dict[str, float]
     percentiles: dict[str, dict[str, float]]
-    times: list[float]  # seconds from the first scored frame
+    source_times: list[float]
     values: list[float]  # of one key, since a long video's would fill the memory
     steps: list[int]  # in source frames, from each scored frame to the next
+    best: float | None  # of the frames that count in the mean; none if that is the cap
+    worst: list[moments.Moment]
 
 
 def _log_names(log: dict[str, Any]) -> dict[str, str]:
@@ -26,6 +30,14 @@ def _log_names(log: dict[str, Any]) -> dict[str, str]:
     return log.get("keys") or {
         name.removeprefix("integer_").removeprefix("float_"): name for name in log["pooled_metrics"]
     }
+
+
+def _best(log: Any, name: str) -> float | None:
+    pooled = log["pooled_metrics"][name]
+    best: float = log.get("summary_metrics", {}).get(name, pooled)["max"]
+    return (
+        None if best == pooled["max"] and 2 * pooled.get("capped", 0) > len(log["frames"]) else best
+    )
 
 
 def read(path: Path, key: str, frame_rate: float) -> FrameLog | None:
@@ -39,14 +51,17 @@ def read(path: Path, key: str, frame_rate: float) -> FrameLog | None:
         return None
     # As in the filter's summary, a black leader lifts nothing.
     pooled = log["pooled_metrics"] | log.get("summary_metrics", {})
-    times = [frame.get("timestamp") for frame in frames]
+    times = [frame.get("referenceTimestamp") for frame in frames]
     if None in times:
-        times = [frame["frameNum"] / frame_rate for frame in frames]
+        times = [frame["referenceNum"] / frame_rate for frame in frames]
+    values = [frame["metrics"][names[key]] for frame in frames] if key in names else []
     return FrameLog(
         path=path,
         means={key: pooled[name]["mean"] for key, name in names.items()},
         percentiles={key: {low: pooled[name][low] for low in _LOWS} for key, name in names.items()},
-        times=[time - times[0] for time in times],
-        values=[frame["metrics"][names[key]] for frame in frames] if key in names else [],
+        source_times=times,
+        values=values,
         steps=[b["referenceNum"] - a["referenceNum"] for a, b in itertools.pairwise(frames)],
+        best=_best(log, names[key]) if values else None,
+        worst=moments.worst(frames, times, values),
     )

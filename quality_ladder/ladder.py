@@ -16,6 +16,7 @@ from .console import LadderError, say
 from .encoders import describe_encoder
 from .encoding import Encodes, Recipe, encoding_args
 from .framelog import FrameLog
+from .frames import Footage
 from .keys import Key
 from .media import Extent, Video, measure, probe
 from .request import Request
@@ -24,7 +25,7 @@ from .scoring import Failed, Scored, Scorer
 from .tools import Tools, find_ffmpeg
 
 if TYPE_CHECKING:
-    from .plots import Plots
+    from .title_report import Drawings
 
 
 def short_names(paths: Sequence[Path]) -> list[str]:
@@ -39,11 +40,11 @@ def short_names(paths: Sequence[Path]) -> list[str]:
     return [name(path) for path in paths]
 
 
-def _prepare_plots() -> "Plots":
+def _prepare_drawings() -> "Drawings":
     """Takes most of a second, so it is done while ffmpeg runs."""
-    from .plots import Plots
+    from .title_report import Drawings
 
-    return Plots()
+    return Drawings()
 
 
 def run_title(request: Request) -> Ladder:
@@ -98,14 +99,18 @@ class Job:
             if self._grid:
                 probes |= self._encode(source, scratch)
             videos = self._probed(source, probes)
-            plots = self._threads.submit(_prepare_plots)
+            drawings = self._threads.submit(_prepare_drawings)
             ladder, logs = self._score(source, videos, scratch)
             by_frames = self._options.get("sync") == "index"
             ranking.mark_partial(ladder.renditions, source, by_frames)
             ranking.mark_holes(ladder.renditions, logs, source.frame_rate)
             ranking.warn_of_twins(ladder.renditions)
             ranking.choose_rungs(ladder, request.rung_step, request.enough)
-            self._write(ladder, logs, plots.result(), scratch)
+            by_id = {str(video.path): video for video in videos}
+            drawn = drawings.result().draw(
+                ladder, logs, Footage(self._tools, source, by_id, scratch), self._threads
+            )
+            self._write(ladder, logs, drawn, scratch)
         return ladder
 
     def _fail(self, path: Path, reason: object) -> None:
@@ -216,7 +221,7 @@ class Job:
             codec=video.codec,
             frame_rate=rate,
             duration=round(extent.duration, 6),
-            frames=len(scored.log.times),
+            frames=len(scored.log.source_times),
             crf=recipe.crf if recipe else None,
             backend=scored.backend.name,
             scores=scored.log.means,
@@ -228,10 +233,14 @@ class Job:
         )
 
     def _write(
-        self, ladder: Ladder, logs: Mapping[str, FrameLog], plots: "Plots", scratch: Path
+        self,
+        ladder: Ladder,
+        logs: Mapping[str, FrameLog],
+        drawn: Mapping[str, bytes],
+        scratch: Path,
     ) -> None:
         files = {
-            **plots.draw(ladder, logs),
+            **drawn,
             "ladder.csv": report.csv_text(ladder).encode(errors="backslashreplace"),
             folder.RESULT: json.dumps(asdict(ladder), indent=2).encode() + b"\n",
         }

@@ -22,6 +22,7 @@ _DEPTHS = (8, 9, 10, 12, 14, 16)
 class Video:
     path: Path
     codec: str
+    container: str
     width: int  # as shown: after cropping and rotation
     height: int
     frame_rate: float
@@ -34,6 +35,14 @@ class Video:
     matrix: str | None
     chroma_location: str
     reshaped: bool  # ffmpeg turns, flips or crops it, which it does in software only
+
+    @property
+    def specifier(self) -> str:
+        return STREAM
+
+    @property
+    def input_args(self) -> list[str]:
+        return []
 
     @property
     def planar_format(self) -> str:
@@ -101,6 +110,7 @@ def probe(tools: Tools, path: Path) -> Video:
     return Video(
         path=path,
         codec=stream.get("codec_name", "unknown"),
+        container=info["format"]["format_name"],
         width=width,
         height=height,
         frame_rate=_frame_rate(stream),

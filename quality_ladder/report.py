@@ -83,6 +83,17 @@ def table(ladder: Ladder) -> str:
     )
 
 
+def problems(ladder: Ladder) -> list[str]:
+    """Why the result is not the whole truth."""
+    found = []
+    broken = [f.path for f in ladder.failed] + [r.id for r in ladder.renditions if r.partial]
+    if broken:
+        found.append(f"broken, and left out of the ladder: {', '.join(broken)}")
+    if ladder.source.damaged:
+        found.append(f"{ladder.source.path}: the source is damaged, so the scores may be wrong")
+    return found
+
+
 def inert_path(path: str) -> str:
     """The same file, spelt so that no spreadsheet takes it for a formula."""
     return path if path[0].isalnum() or path[0] in "/." else f"./{path}"

@@ -128,7 +128,7 @@ class Scorer:
                 about[number].append(message)
 
         for video, path, messages in zip(group, logs, about[1:], strict=True):
-            log = framelog.read(path, self._key, video.frame_rate)
+            log = framelog.read(path, self._key, source.frame_rate)
             damage = _texts([message for message in messages if _is_damage(message)])
             if log and not damage:
                 outcomes[video] = Scored(log, backend, _texts(messages))

@@ -2,6 +2,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import browser
 import harness
 import ladder_clips as clips
 import pytest
@@ -15,7 +16,7 @@ class Outcome:
     stdout: str
     stderr: str
     out: Path
-    commands: list[list[str]]  # those that ran ffmpeg on a file
+    commands: list[list[str]]  # those that ran ffmpeg on a file, but for the report's pictures
 
     @property
     def json(self):
@@ -35,7 +36,7 @@ def command(tmp_path, monkeypatch, capsys):
     real_ffmpeg = tools.Tools.ffmpeg
 
     def recording_ffmpeg(self, *args, **kwargs):
-        if "-i" in args:
+        if "-i" in args and not args[-1].endswith("pictures.y4m"):
             commands.append(list(args))
         return real_ffmpeg(self, *args, **kwargs)
 
@@ -90,3 +91,14 @@ def good(media, source):
 @pytest.fixture(scope="session")
 def small(media, source):
     return clips.encode(media / "small.mkv", source, "-s", "128x96")
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    """A Selenium driver."""
+    if reason := browser.why_unavailable():
+        if "browser" in harness.REQUIRED:
+            pytest.fail(f"browser is in QUALITY_REQUIRE, but: {reason}", pytrace=False)
+        pytest.skip(f"browser: {reason}")
+    with browser.firefox(tmp_path_factory.mktemp("home")) as driver:
+        yield driver

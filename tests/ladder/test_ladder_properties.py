@@ -13,7 +13,6 @@ from quality_ladder.command import escape
 from quality_ladder.hull import Point, convex_hull, suggest_rungs
 from quality_ladder.ladder import short_names
 from quality_ladder.media import Packet, extent_of
-from quality_ladder.plots import thin, usual_range
 
 SEEDS = range(200)
 
@@ -108,24 +107,6 @@ def test_short_names():
             Path(rng.choice(["/", ""]), *rng.choices("ab", k=rng.randint(1, 4))) for _ in "12345"
         }
         assert len(set(short_names(list(paths)))) == len(paths), seed
-
-
-@pytest.mark.parametrize("frames", [1, 999, 1000, 1001, 54321])
-def test_thinning_keeps_the_worst_frame(frames):
-    rng = random.Random(frames)
-    values = [rng.random() for _ in range(frames)]
-    points = thin(range(frames), values)
-    assert min(frames, 500) <= len(points) <= 1000
-    assert all(values[time] == value for time, value in points)
-    assert min(value for _, value in points) == min(values)
-
-
-def test_black_frames_do_not_flatten_the_plot():
-    ordinary = [30 + n % 10 for n in range(100)]
-    low, high = usual_range([[104] * 30 + [70, 55] + ordinary, ordinary])
-    assert 29 < low < 30 and 39 < high < 45
-    assert usual_range([ordinary]) is None
-    assert usual_range([[104] * 100, ordinary]) is None
 
 
 def test_ffmpeg_reads_back_any_escaped_text():
