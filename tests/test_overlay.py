@@ -31,7 +31,8 @@ def snapshot(tree, content=lambda path: (path.read_bytes(), os.access(path, os.X
 @pytest.fixture(scope="module", params=["9.0.2", "8.1.2"])
 def release(request, tmp_path_factory):
     """The files of a release that any patch touches, which is all that the tool reads."""
-    fetched = harness.run([harness.ROOT / "tools/fetch-ffmpeg", request.param], check=False)
+    fetch = [harness.ROOT / "tools/fetch-source", f"ffmpeg-{request.param}"]
+    fetched = harness.run(fetch, check=False)
     if fetched.returncode:
         pytest.skip(f"FFmpeg {request.param} cannot be fetched")
     patches = "".join(path.read_text() for path in harness.ROOT.glob("patches/**/*.patch"))

@@ -29,7 +29,7 @@ def test_one_message_lists_all_that_is_missing(tmp_path):
 
 @pytest.mark.parametrize("genuine", [True, False])
 def test_a_download_must_have_the_pinned_hash(tmp_path, genuine):
-    fetch = [harness.ROOT / "tools/fetch-ffmpeg", "9.0.2"]
+    fetch = [harness.ROOT / "tools/fetch-source", "ffmpeg-9.0.2"]
     served = tmp_path / "ffmpeg-9.0.2.tar.xz"
     if not genuine:
         served.write_text("something else")
