@@ -24,6 +24,7 @@
 #include "libavfilter/filters.h"
 
 #include "convert.h"
+#include "notes.h"
 
 static int depth_of(enum AVPixelFormat format)
 {
@@ -102,8 +103,11 @@ static int fill_copy(SwsContext *scaler, AVFrame *copy, const AVFrame *frame, Qu
     if (ff_quality_is_rgb(frame->format)) {
         copy->colorspace  = target.matrix;
         copy->color_range = target.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
-        return sws_scale_frame(scaler, copy, frame);
     }
+    if (ff_quality_is_stand_in(frame))
+        return av_buffer_replace(&copy->buf[0], frame->buf[0]);
+    if (ff_quality_is_rgb(frame->format))
+        return sws_scale_frame(scaler, copy, frame);
 
     /* Samples only move, so that even a matrix that libswscale does not know is of no concern. */
     source.colorspace = copy->colorspace = AVCOL_SPC_UNSPECIFIED;

@@ -39,6 +39,24 @@ av_cold int ff_quality_init(AVFilterContext *ctx, const QualityBackend *backend)
     return ret < 0 ? ret : ff_quality_options_check(ctx);
 }
 
+int ff_quality_load(AVFilterContext *ctx, enum QualityInput input, AVFrame **frame)
+{
+    QualityContext *s = ctx->priv;
+    AVFrame *loaded;
+    int ret;
+
+    if (!ff_quality_is_stand_in(*frame))
+        return 0;
+    if (!(loaded = av_frame_alloc()))
+        return AVERROR(ENOMEM);
+    if ((ret = s->loader.load(s->loader.opaque, input, *frame, loaded)) >= 0 &&
+        (ret = av_buffer_replace(&loaded->opaque_ref, (*frame)->opaque_ref)) >= 0 &&
+        (ret = ff_quality_convert(ctx, &s->inputs.converter, input, &loaded)) >= 0)
+        FFSWAP(AVFrame *, *frame, loaded);
+    av_frame_free(&loaded);
+    return ret;
+}
+
 /**
  * Submits jobs while there are frames and room for them.
  *

@@ -19,6 +19,8 @@
 #include <string.h>
 
 #include "history.h"
+#include "notes.h"
+#include "quality.h"
 
 av_cold int ff_quality_history_init(QualityHistory *history, AVFilterContext *ctx,
                                     const QualityBackend *backend,
@@ -43,14 +45,17 @@ static int collect(QualityDifferences *differences)
 {
     const int64_t *results;
     QualityJob job;
-    const int ret = ff_quality_ring_collect(&differences->ring, 1, &job, &results);
+    double *difference;
+    int ret = ff_quality_ring_collect(&differences->ring, 1, &job, &results);
 
     if (ret < 0)
         return ret;
-    differences->of[job.number % QUALITY_HISTORY_SIZE] =
-        ff_quality_motion_difference(&differences->ring.plan, results);
+    difference  = &differences->of[job.number % QUALITY_HISTORY_SIZE];
+    *difference = ff_quality_motion_difference(&differences->ring.plan, results);
+    ret         = ff_quality_note(job.frames[1], QUALITY_NOTE_DIFFERENCE, job.frames[0], difference,
+                                  sizeof(*difference));
     ff_quality_job_free(&job);
-    return 0;
+    return ret;
 }
 
 static int same_size(const AVFrame *a, const AVFrame *b)
@@ -62,16 +67,20 @@ static int same_size(const AVFrame *a, const AVFrame *b)
 static int measure(QualityDifferences *differences, const AVFrame *earlier, const AVFrame *later,
                    int64_t number)
 {
+    const double *noted =
+        ff_quality_find_note(later, QUALITY_NOTE_DIFFERENCE, earlier, sizeof(*noted));
     QualityJob job = { .number = number };
     int ret        = 0;
 
     /* After a change of size, as at the start, there is nothing to compare with. */
-    differences->of[number % QUALITY_HISTORY_SIZE] = 0;
-    if (!earlier || !same_size(earlier, later))
+    differences->of[number % QUALITY_HISTORY_SIZE] = noted ? *noted : 0;
+    if (noted || !earlier || !same_size(earlier, later))
         return 0;
 
     if (!(job.frames[0] = av_frame_clone(earlier)) || !(job.frames[1] = av_frame_clone(later)))
         ret = AVERROR(ENOMEM);
+    for (int i = 0; i < 2 && !ret; i++)
+        ret = ff_quality_load(differences->ring.ctx, QUALITY_REFERENCE, &job.frames[i]);
     while (!ret && (ret = ff_quality_ring_submit(&differences->ring, &job)) == AVERROR(EAGAIN))
         ret = collect(differences);
     ff_quality_job_free(&job);

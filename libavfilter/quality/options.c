@@ -162,7 +162,7 @@ const char *ff_quality_option_name(const char *unit, int value)
     return o->name;
 }
 
-static int log_format_of_path(const char *path)
+int ff_quality_log_format_of_path(const char *path)
 {
     const char *dot = strrchr(path, '.');
 
@@ -261,11 +261,11 @@ av_cold int ff_quality_options_check(AVFilterContext *ctx)
         return AVERROR(EINVAL);
     }
     /* FFmpeg knows "all" for every option of flags, and sets every bit. */
-    o->all_possible  = o->metrics < 0;
+    o->all_possible |= o->metrics < 0;
     o->metrics      &= ALL_METRICS;
     if (o->all_possible && (o->text.model || !ff_quality_model_is_builtin(QUALITY_DEFAULT_MODEL))) {
         if (!o->text.model && o->metrics & 1 << QUALITY_METRIC_vmaf)
-            av_log(ctx, AV_LOG_INFO, "metrics=all leaves out vmaf, as no model is built in.\n");
+            av_log(ctx, AV_LOG_WARNING, "The run leaves out vmaf, as no model is built in.\n");
         o->metrics &= ~(1 << QUALITY_METRIC_vmaf);
     }
     if ((ret = parse_numbers(ctx, o)) < 0 || (ret = select_keys(ctx)) < 0)
@@ -278,7 +278,7 @@ av_cold int ff_quality_options_check(AVFilterContext *ctx)
     if (o->log_path && (ret = ff_quality_log_file_check(ctx, o->log_path)) < 0)
         return ret;
     if (o->log_path && o->log_format == UNSET)
-        o->log_format = log_format_of_path(o->log_path);
+        o->log_format = ff_quality_log_format_of_path(o->log_path);
     return check_borrowed_options(ctx, o);
 }
 
@@ -315,19 +315,21 @@ av_cold QualityReportConfig ff_quality_options_for_report(AVFilterContext *ctx)
     const QualityContext *s    = ctx->priv;
     const QualityOptions *o    = &s->options;
     QualityReportConfig config = {
-        .log_ctx     = ctx,
-        .features    = &s->features,
-        .gate        = o->gate,
-        .strict      = o->strict,
-        .shortest    = o->shortest,
-        .offset      = o->offset,
-        .sync        = o->sync,
-        .sync_name   = ff_quality_option_name("sync", o->sync),
-        .scaler_name = ff_quality_option_name("scaler", o->scaler),
-        .rates       = { ff_filter_link(ctx->inputs[QUALITY_DISTORTED])->frame_rate,
-                         ff_filter_link(ctx->inputs[QUALITY_REFERENCE])->frame_rate },
-        .log_path    = o->log_path,
-        .log_format  = o->log_format,
+        .log_ctx          = ctx,
+        .features         = &s->features,
+        .gate             = o->gate,
+        .all_statistics   = o->all_statistics,
+        .offset_was_found = o->offset_was_found,
+        .strict           = o->strict,
+        .shortest         = o->shortest,
+        .offset           = o->offset,
+        .sync             = o->sync,
+        .sync_name        = ff_quality_option_name("sync", o->sync),
+        .scaler_name      = ff_quality_option_name("scaler", o->scaler),
+        .rates            = { ff_filter_link(ctx->inputs[QUALITY_DISTORTED])->frame_rate,
+                              ff_filter_link(ctx->inputs[QUALITY_REFERENCE])->frame_rate },
+        .log_path         = o->log_path,
+        .log_format       = o->log_format,
 
         .libvmaf_fields = o->libvmaf_fields,
         .width          = ctx->inputs[QUALITY_REFERENCE]->w,
@@ -335,7 +337,8 @@ av_cold QualityReportConfig ff_quality_options_for_report(AVFilterContext *ctx)
     };
     QualityFields *settings = &config.settings;
 
-    ff_quality_fields_add_word(settings, "backend", s->backend->name);
+    ff_quality_fields_add_word(settings, "backend",
+                               o->backend_name ? o->backend_name : s->backend->name);
     ff_quality_fields_add_word(settings, "scaler", config.scaler_name);
     ff_quality_fields_add(settings, "vif_gain_limit",
                           ff_quality_number(o->vif_gain_limit, QUALITY_SCORE_DECIMALS));

@@ -69,6 +69,11 @@ typedef struct QualityOptions {
     int shortest;
     QualityGate gate; ///< with the min_KEY options
 
+    /* Set by a program that reads the report itself. */
+    int all_statistics;       ///< even those that no log or gate needs
+    int offset_was_found;     ///< and not asked for, so it excuses no missing video
+    const char *backend_name; ///< for the log, if another back end has scored the frames
+
     /** Options as they were written; FFmpeg's own parser would take 26dB for 19.95. */
     struct {
         char *offset, *n_subsample, *vif_gain_limit, *ssim_scale;
@@ -98,6 +103,9 @@ void ff_quality_options_explain(AVFilterContext *ctx);
 
 /** Needs the configured inputs. */
 QualityReportConfig ff_quality_options_for_report(AVFilterContext *ctx);
+
+/** An enum QualityLogFormat, by the extension. */
+int ff_quality_log_format_of_path(const char *path);
 
 /** The name of a value of an option with named values. */
 const char *ff_quality_option_name(const char *unit, int value);

@@ -20,7 +20,9 @@
 
 #include "libavfilter/filters.h"
 
+#include "notes.h"
 #include "pipeline.h"
+#include "quality.h"
 
 /** In QualityJob.nb_pairs. */
 #define NOT_KNOWN (-1)
@@ -101,6 +103,23 @@ void ff_quality_pipeline_flush(QualityPipeline *pipeline)
     release_jobs(pipeline, 0);
 }
 
+static size_t size_of_scores(const QualityPipeline *pipeline)
+{
+    return pipeline->ring.request.features->nb_keys * sizeof(QualityScore);
+}
+
+/** Gives a job its scores if they have been noted, and else its pictures. */
+static int use_notes(const QualityPipeline *pipeline, QualityJob *job)
+{
+    int ret = 0;
+
+    job->noted = ff_quality_find_note(job->frames[QUALITY_DISTORTED], QUALITY_NOTE_SCORES,
+                                      job->frames[QUALITY_REFERENCE], size_of_scores(pipeline));
+    for (int i = 0; i < QUALITY_NB_INPUTS && !job->noted && ret >= 0; i++)
+        ret = ff_quality_load(pipeline->ring.ctx, i, &job->frames[i]);
+    return ret;
+}
+
 /*
  * The next frame's difference is submitted before a pair, not after it. That also matters to
  * Vulkan, which runs the work on one frame in order: the pairs need not wait for each other.
@@ -120,6 +139,8 @@ int ff_quality_pipeline_submit(QualityPipeline *pipeline, QualityJob *job)
             return ret;
         if (added->unscored)
             av_frame_free(&added->frames[QUALITY_REFERENCE]);
+        else if ((ret = use_notes(pipeline, added)) < 0)
+            return ret;
         release_jobs(pipeline, history->lag);
     }
     if (!can_start(pipeline) && pipeline->nb_waiting > history->lag + pipeline->max_gap)
@@ -129,6 +150,7 @@ int ff_quality_pipeline_submit(QualityPipeline *pipeline, QualityJob *job)
 
 int ff_quality_pipeline_collect(QualityPipeline *pipeline, int wait, QualityJob *job)
 {
+    const AVFrame *reference;
     int ret = start_jobs(pipeline);
 
     if (ret < 0 || (!pipeline->workers.count && (ret = hand_over(pipeline, wait)) < 0))
@@ -139,8 +161,12 @@ int ff_quality_pipeline_collect(QualityPipeline *pipeline, int wait, QualityJob 
         (ret = ff_quality_workers_collect(&pipeline->workers, wait, job, &pipeline->scores)) < 0)
         return ret;
 
-    ret = ff_quality_history_score(&pipeline->history, job->number, job->nb_pairs,
-                                   job->frames[QUALITY_REFERENCE] ? pipeline->scores : NULL);
+    if ((reference = job->frames[QUALITY_REFERENCE]))
+        ret = ff_quality_note(job->frames[QUALITY_DISTORTED], QUALITY_NOTE_SCORES, reference,
+                              pipeline->scores, size_of_scores(pipeline));
+    if (ret >= 0)
+        ret = ff_quality_history_score(&pipeline->history, job->number, job->nb_pairs,
+                                       reference ? pipeline->scores : NULL);
     if (ret < 0)
         ff_quality_job_free(job);
     return ret;

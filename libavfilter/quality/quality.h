@@ -33,6 +33,7 @@
 #include "align/inputs.h"
 #include "ending.h"
 #include "model/set.h"
+#include "notes.h"
 #include "options.h"
 #include "pipeline.h"
 #include "report/report.h"
@@ -44,6 +45,7 @@ typedef struct QualityContext {
     QualityFeatureSet features; ///< what the options expand to
     QualityModelSet models;
     void (*after_summary)(AVFilterContext *ctx); ///< may be NULL
+    QualityLoader loader;                        ///< set by a program that sends stand-ins
 
     QualityInputs inputs;
     QualityPipeline pipeline;
@@ -62,6 +64,9 @@ int ff_quality_activate(AVFilterContext *ctx);
 int ff_quality_process_command(AVFilterContext *ctx, const char *command, const char *argument,
                                char *response, int response_size, int flags);
 void ff_quality_uninit(AVFilterContext *ctx);
+
+/** If a frame is a stand-in, replaces it by one that has the picture too. */
+int ff_quality_load(AVFilterContext *ctx, enum QualityInput input, AVFrame **frame);
 
 /** The members of FFFilter that the filters share; each adds its name, class and init(). */
 #define QUALITY_FILTER_COMMON(filter_flags) QUALITY_FILTER_COMMON_EXT(QualityContext, filter_flags)

@@ -117,7 +117,7 @@ int ff_quality_ring_submit(QualityRing *ring, QualityJob *job)
     /* Even a submission that fails may have started to read the frames. */
     ff_quality_job_move(&ring->jobs[slot], job);
     ring->count++;
-    if (scored && ring->scorer)
+    if (scored && ring->scorer && !job->noted)
         ret = ring->backend->submit(ring->scorer, slot, pictures);
     return ret < 0 ? ret : renewed;
 }
@@ -130,7 +130,7 @@ int ff_quality_ring_collect(QualityRing *ring, int wait, QualityJob *job, const 
     if (!ring->count)
         return AVERROR(EAGAIN);
     *results = NULL;
-    if (oldest->frames[QUALITY_REFERENCE] && ring->scorer &&
+    if (oldest->frames[QUALITY_REFERENCE] && ring->scorer && !oldest->noted &&
         (ret = ring->backend->collect(ring->scorer, ring->oldest, wait, results)) < 0)
         return ret;
 

@@ -34,8 +34,9 @@ typedef struct QualityJob {
     int unscored; ///< n_subsample or enable skips the pair, though motion needs its reference
 
     /* Set by the pipeline. */
-    int64_t number;   ///< of the pair, from 0
-    int64_t nb_pairs; ///< in the clip, as far as the job's motion depends on it
+    int64_t number;            ///< of the pair, from 0
+    int64_t nb_pairs;          ///< in the clip, as far as the job's motion depends on it
+    const QualityScore *noted; ///< the features' scores, if the back end need not measure them
 } QualityJob;
 
 typedef struct QualityRing {

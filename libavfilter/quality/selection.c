@@ -148,8 +148,8 @@ av_cold int ff_quality_select_possible(AVFilterContext *ctx, QualityOptions *o)
 
     for (int i = 0; i < QUALITY_NB_METRICS; i++)
         if (impossible & 1 << i)
-            av_log(ctx, AV_LOG_INFO,
-                   "metrics=all leaves out %s, which cannot be measured at %dx%d.\n",
+            av_log(ctx, AV_LOG_WARNING,
+                   "The run leaves out %s, which cannot be measured at %dx%d.\n",
                    ff_quality_option_name("metrics", 1 << i), reference->w, reference->h);
     o->metrics &= ~impossible;
     return !!impossible;

@@ -84,6 +84,11 @@ int ff_quality_workers_submit(QualityWorkers *workers, QualityJob *job, const Qu
     task->status = 0;
     if (!task->job.frames[QUALITY_REFERENCE])
         return 0;
+    if (job->noted) {
+        memcpy(task->scores, job->noted,
+               plan->setup.request.features->nb_keys * sizeof(*task->scores));
+        return 0;
+    }
     if (!workers->executor || !results)
         return ff_quality_plan_score(plan, results, task->scores);
 

@@ -19,6 +19,7 @@
 #include "libavutil/dict.h"
 
 #include "libavfilter/quality/colour.h"
+#include "libavfilter/quality/notes.h"
 
 #include "check.h"
 #include "shape.h"
@@ -66,7 +67,8 @@ int ff_quality_pair_check(AVFilterContext *ctx, QualityPairCheck *check,
         return ret;
     if (!check->warned_of_aspect)
         check->warned_of_aspect = ff_quality_shapes_warn(ctx, distorted, reference);
-    return options->ignore_tags
+    /* The filter that saw a stand-in's picture has looked at its fields. */
+    return options->ignore_tags || ff_quality_is_stand_in(distorted)
                ? 0
                : ff_quality_fields_check(ctx, &check->fields, distorted, reference);
 }

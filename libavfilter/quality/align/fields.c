@@ -177,19 +177,21 @@ static int may_be_combed(const AVFilterContext *ctx, enum QualityInput input, co
     return input == QUALITY_REFERENCE ? flagged || by_rate : flagged && by_rate;
 }
 
-static int refuse(AVFilterContext *ctx, enum QualityInput input, const AVFrame *frame)
+static int refuse(AVFilterContext *ctx, QualityFieldCheck *check, enum QualityInput input,
+                  const AVFrame *frame)
 {
     static const char *const names[] = { "distorted input", "reference" };
     const int telecined              = other_rate_is(ctx, input, 0.8);
 
+    check->combed = input;
+    check->remedy = telecined                      ? "fieldmatch,decimate"
+                    : other_rate_is(ctx, input, 2) ? "yadif=1"
+                                                   : "yadif";
     av_log(ctx, AV_LOG_ERROR,
            "The %s is %s and the %s is not: it matches only one field of each combed frame. "
            "Add %s to the %s%s, or the very filter that the encode was made with. "
            "ignore_tags=1 compares the frames as they are.\n",
-           names[input], telecined ? "telecined" : "interlaced", names[!input],
-           telecined                      ? "fieldmatch,decimate"
-           : other_rate_is(ctx, input, 2) ? "yadif=1"
-                                          : "yadif",
+           names[input], telecined ? "telecined" : "interlaced", names[!input], check->remedy,
            names[input], ff_quality_where_to_filter(frame));
     return AVERROR(EINVAL);
 }
@@ -217,7 +219,7 @@ int ff_quality_fields_check(AVFilterContext *ctx, QualityFieldCheck *check,
         if (check->pairs >= check->follow_up_end)
             check->next_look = check->pairs + FFMIN(check->pairs / 32 * 2, MAX_SKIP);
         if (check->evidence >= ENOUGH_EVIDENCE)
-            ret = refuse(ctx, input, frames[input]);
+            ret = refuse(ctx, check, input, frames[input]);
     }
     av_frame_free(&combed.download);
     av_frame_free(&other.download);

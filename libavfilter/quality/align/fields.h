@@ -41,6 +41,10 @@ typedef struct QualityFieldCheck {
     int64_t pairs;                    ///< that may have been combed
     int64_t next_look, follow_up_end; ///< counted in those pairs
     int evidence;                     ///< that one input has a field that the other has lost
+
+    /* After a failure, the filters that its message advises, and for which input. */
+    const char *remedy;
+    enum QualityInput combed;
 } QualityFieldCheck;
 
 /**

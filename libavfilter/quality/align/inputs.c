@@ -18,9 +18,11 @@
 
 #include <math.h>
 
+#include "libavutil/adler32.h"
 #include "libavutil/mathematics.h"
 
 #include "libavfilter/filters.h"
+#include "libavfilter/quality/notes.h"
 
 #include "inputs.h"
 
@@ -70,7 +72,7 @@ static int take_frame(QualityInputs *inputs, enum QualityInput input)
 {
     QualityReader *reader = &inputs->readers[input];
     AVFilterLink *link    = inputs->ctx->inputs[input];
-    AVFrame **frame       = &reader->job.frames[reader->job.number];
+    AVFrame **frame       = &reader->job.frames[!!reader->job.number];
     int64_t pts;
     int ret = ff_inlink_consume_frame(link, frame);
 
@@ -84,17 +86,24 @@ static int take_frame(QualityInputs *inputs, enum QualityInput input)
     return 1;
 }
 
+/** A job of one frame is only handed back. Those of the reference always tell if it is blank. */
+static int job_size(const QualityInputs *inputs, enum QualityInput input, const AVFrame *first)
+{
+    if (first && ff_quality_has_notes(first))
+        return ff_quality_is_stand_in(first) ? 1 : 2;
+    return input == QUALITY_REFERENCE || inputs->options->sync == QUALITY_SYNC_START ? 2 : 1;
+}
+
 /** Returns 1 if the ring can get no more frames before some are collected, 0 if the link has none. */
 static int start_thumbnails(QualityInputs *inputs, enum QualityInput input)
 {
     QualityReader *reader = &inputs->readers[input];
     QualityJob *job       = &reader->job;
-    /* A job of one frame is only handed back. Those of the reference always tell if it is blank. */
-    const int size =
-        input == QUALITY_REFERENCE || inputs->options->sync == QUALITY_SYNC_START ? 2 : 1;
     int ret;
 
     while (!ff_quality_ring_is_full(&reader->ring) && (job->number || !reader->status)) {
+        const int size = job_size(inputs, input, job->frames[0]);
+
         if (job->number < size && !reader->status) {
             if ((ret = take_frame(inputs, input)) < 0 || (!ret && !reader->status))
                 return ret;
@@ -120,6 +129,21 @@ static void make_thumbnail(QualityThumbnail *thumbnail, const QualityImage *luma
     ff_quality_thumbnail_measure(thumbnail);
 }
 
+static int note_thumbnail(const QualityFrame *done, const int64_t *sums)
+{
+    AVAdler checksum;
+    int ret;
+
+    if (!ff_quality_has_notes(done->frame))
+        return 0;
+    checksum = av_adler32_update(1, (const uint8_t *)sums, QUALITY_THUMBNAIL_SIZE * sizeof(*sums));
+    ret      = ff_quality_note(done->frame, QUALITY_NOTE_THUMBNAIL, NULL, &done->thumbnail,
+                               sizeof(done->thumbnail));
+    return ret < 0 ? ret
+                   : ff_quality_note(done->frame, QUALITY_NOTE_CHECKSUM, NULL, &checksum,
+                                     sizeof(checksum));
+}
+
 static int64_t to_common_time(int64_t time, const AVFilterLink *link)
 {
     return av_rescale_q_rnd(time, link->time_base, AV_TIME_BASE_Q,
@@ -130,23 +154,29 @@ static int collect_thumbnails(QualityReader *reader, const AVFilterLink *link, i
 {
     const int64_t *sums;
     QualityJob job;
-    const int ret = ff_quality_ring_collect(&reader->ring, wait, &job, &sums);
+    int ret = ff_quality_ring_collect(&reader->ring, wait, &job, &sums);
 
     if (ret < 0)
         return ret;
-    for (int i = 0; i < job.number; i++) {
+    for (int i = 0; i < FFMIN(job.number, 2) && ret >= 0; i++) {
         QualityFrame *done = &reader->done[i];
+        const QualityThumbnail *noted =
+            ff_quality_find_note(job.frames[i], QUALITY_NOTE_THUMBNAIL, NULL, sizeof(*noted));
 
         FFSWAP(AVFrame *, done->frame, job.frames[i]);
         done->disabled    = job.unscored >> i & 1;
         done->pushed_time = to_common_time(done->frame->pts, link);
         done->duration    = to_common_time(done->frame->duration, link);
-        if (sums)
-            make_thumbnail(&done->thumbnail, &reader->ring.plan.planes[i][0],
-                           &sums[(ptrdiff_t)i * QUALITY_THUMBNAIL_SIZE]);
+        if (sums) {
+            make_thumbnail(&done->thumbnail, &reader->ring.plan.planes[i][0], sums);
+            ret   = note_thumbnail(done, sums);
+            sums += QUALITY_THUMBNAIL_SIZE;
+        } else if (noted) {
+            done->thumbnail = *noted;
+        }
     }
     ff_quality_job_free(&job);
-    return 0;
+    return ret;
 }
 
 /** Tells the pairing of an input's next frame, or of its end. */

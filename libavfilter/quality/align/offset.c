@@ -168,15 +168,13 @@ int ff_quality_check_ends(QualityPairing *p)
     }
     if (since < 0)
         return 0;
-    p->has_right_offset = 1;
-    p->right_offset     = d.reference - d.distorted;
     av_log(p->config.log_ctx, AV_LOG_ERROR,
            "By frame %" PRId64 " the pictures seem to have shifted by %+" PRId64 ", as the ends of "
            "the inputs have, but too faintly to follow. If the inputs hold the same frames up to "
            "their ends, set sync=index:offset=%" PRId64
            "; if frames were dropped or repeated on the "
            "way, edit the reference to match. sync=pts trusts the timestamps.\n",
-           since, shift, p->right_offset);
+           since, shift, d.reference - d.distorted);
     return AVERROR_INVALIDDATA;
 }
 

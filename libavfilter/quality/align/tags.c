@@ -30,8 +30,6 @@
 
 /** Agrees with every value. */
 #define UNTAGGED (-1)
-/** Added to an angle in degrees. */
-#define MIRRORED 360
 
 typedef struct Tag {
     const char *name;
@@ -111,28 +109,49 @@ static int conflict(int (*meaning)(const AVFrame *), const AVFrame *distorted,
 }
 
 /** One conversion settles all conflicts of colour, so that samples are rounded once. */
-static QualityText convert_colour(const AVFrame *distorted, const AVFrame *reference)
+static QualityColour agreeing_colour(const AVFrame *distorted, const AVFrame *reference)
 {
-    const QualityColour from = ff_quality_colour(distorted), wanted = ff_quality_colour(reference);
-    QualityText retag = ff_quality_text("range=%s", wanted.full_range ? "pc" : "tv");
-    QualityColour to  = from;
+    const QualityColour wanted = ff_quality_colour(reference);
+    QualityColour to           = ff_quality_colour(distorted);
 
     to.full_range = wanted.full_range;
-    if (conflict(matrix, distorted, reference)) {
+    if (conflict(matrix, distorted, reference))
         to.matrix = wanted.matrix;
-        retag     = ff_quality_text("%s:colorspace=%s", retag.text,
-                                    ff_quality_known(av_color_space_name(to.matrix)));
-    }
     if (conflict(transfer, distorted, reference)) {
         to.transfer = wanted.transfer;
-        retag       = ff_quality_text("%s:color_trc=%s", retag.text,
-                                      ff_quality_known(av_color_transfer_name(to.transfer)));
-        if (from.primaries != AVCOL_PRI_UNSPECIFIED && wanted.primaries != AVCOL_PRI_UNSPECIFIED)
+        if (to.primaries != AVCOL_PRI_UNSPECIFIED && wanted.primaries != AVCOL_PRI_UNSPECIFIED)
             to.primaries = wanted.primaries;
     }
     /* A yuvj format is full range whatever its tag says. */
-    if (ff_quality_is_yuvj(from.format) && !to.full_range) {
-        to.format = ff_quality_planar_format(from.format, 8);
+    if (ff_quality_is_yuvj(to.format) && !to.full_range)
+        to.format = ff_quality_planar_format(to.format, 8);
+    return to;
+}
+
+QualityText ff_quality_tags_conversion(const AVFrame *distorted, const AVFrame *reference)
+{
+    if (ff_quality_is_rgb(distorted->format) || ff_quality_is_rgb(reference->format) ||
+        conflict(transfer, distorted, reference) ||
+        !(conflict(ff_quality_is_full_range, distorted, reference) ||
+          conflict(matrix, distorted, reference)))
+        return (QualityText){ "" };
+    return ff_quality_conversion(ff_quality_colour(distorted),
+                                 agreeing_colour(distorted, reference));
+}
+
+static QualityText convert_colour(const AVFrame *distorted, const AVFrame *reference)
+{
+    const QualityColour from = ff_quality_colour(distorted);
+    const QualityColour to   = agreeing_colour(distorted, reference);
+    QualityText retag        = ff_quality_text("range=%s", to.full_range ? "pc" : "tv");
+
+    if (to.matrix != from.matrix)
+        retag = ff_quality_text("%s:colorspace=%s", retag.text,
+                                ff_quality_known(av_color_space_name(to.matrix)));
+    if (to.transfer != from.transfer)
+        retag = ff_quality_text("%s:color_trc=%s", retag.text,
+                                ff_quality_known(av_color_transfer_name(to.transfer)));
+    if (to.format != from.format) {
         return ff_quality_text("Add %s to the distorted input%s",
                                ff_quality_conversion(from, to).text,
                                ff_quality_where_to_filter(distorted));
@@ -142,8 +161,7 @@ static QualityText convert_colour(const AVFrame *distorted, const AVFrame *refer
         ff_quality_conversion(from, to).text, ff_quality_where_to_filter(distorted), retag.text);
 }
 
-/** The clockwise degrees, 0 to 359, by which a player turns the frame; plus MIRRORED. */
-static int rotation(const AVFrame *frame)
+int ff_quality_rotation(const AVFrame *frame)
 {
     const AVFrameSideData *side_data = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
     const int32_t *m;
@@ -156,17 +174,17 @@ static int rotation(const AVFrame *frame)
     if (isnan(angle))
         return 0;
     return (int)(360 - lrint(angle)) % 360 +
-           ((int64_t)m[0] * m[4] < (int64_t)m[1] * m[3] ? MIRRORED : 0);
+           ((int64_t)m[0] * m[4] < (int64_t)m[1] * m[3] ? QUALITY_MIRRORED : 0);
 }
 
 static QualityText describe_rotation(const AVFrame *frame)
 {
-    const int angle = rotation(frame);
+    const int angle = ff_quality_rotation(frame);
 
     if (!angle)
         return ff_quality_text("upright (0 degrees)");
-    return ff_quality_text("rotated by %d degrees clockwise%s", angle % MIRRORED,
-                           angle >= MIRRORED ? " and mirrored" : "");
+    return ff_quality_text("rotated by %d degrees clockwise%s", angle % QUALITY_MIRRORED,
+                           angle >= QUALITY_MIRRORED ? " and mirrored" : "");
 }
 
 static int is_portrait(const AVFrame *frame)
@@ -174,17 +192,24 @@ static int is_portrait(const AVFrame *frame)
     return ff_quality_visible_width(frame) < ff_quality_visible_height(frame);
 }
 
-static QualityText turn_upright(const AVFrame *distorted, const AVFrame *reference)
+QualityText ff_quality_turning(int angle)
 {
     static const char *const turns[] = {
         "null",  "transpose=clock",       "hflip,vflip", "transpose=cclock",
         "vflip", "transpose=cclock_flip", "hflip",       "transpose=clock_flip",
     };
-    const AVFrame *turned = rotation(reference) ? reference : distorted;
-    const int angle       = rotation(turned);
+
+    return angle % 90 ? ff_quality_text("rotate=%d*PI/180", angle % QUALITY_MIRRORED)
+                      : ff_quality_text("%s", turns[angle / 90]);
+}
+
+static QualityText turn_upright(const AVFrame *distorted, const AVFrame *reference)
+{
+    const AVFrame *turned = ff_quality_rotation(reference) ? reference : distorted;
+    const int angle       = ff_quality_rotation(turned);
 
     /* Had the encoder turned the pictures by a right angle, their sides would have changed places. */
-    if ((rotation(distorted) - rotation(reference)) % 180 &&
+    if ((ff_quality_rotation(distorted) - ff_quality_rotation(reference)) % 180 &&
         is_portrait(distorted) == is_portrait(reference) && angle % 90 == 0 &&
         ff_quality_visible_width(turned) != ff_quality_visible_height(turned))
         return ff_quality_text(
@@ -193,8 +218,7 @@ static QualityText turn_upright(const AVFrame *distorted, const AVFrame *referen
         "Decode the %s input in software, which ffmpeg turns upright, or add "
         "%s,sidedata=delete:DISPLAYMATRIX to it%s. If the other has only lost its tag, "
         "put -display_rotation 0 before each -i",
-        turned == reference ? "reference" : "distorted",
-        angle % 90 ? ff_quality_text("rotate=%d*PI/180", angle % MIRRORED).text : turns[angle / 90],
+        turned == reference ? "reference" : "distorted", ff_quality_turning(angle).text,
         turned->hw_frames_ctx ? " before hwupload" : "");
 }
 
@@ -202,7 +226,7 @@ static const Tag tags[] = {
     { "range", ff_quality_is_full_range, describe_range, convert_colour },
     { "matrix", matrix, describe_matrix, convert_colour },
     { "transfer", transfer, describe_transfer, convert_colour },
-    { "rotation", rotation, describe_rotation, turn_upright },
+    { "rotation", ff_quality_rotation, describe_rotation, turn_upright },
 };
 
 int ff_quality_tags_check(void *log_ctx, const AVFrame *distorted, const AVFrame *reference)

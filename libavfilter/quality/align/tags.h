@@ -26,7 +26,21 @@
 
 #include "libavutil/frame.h"
 
+#include "libavfilter/quality/colour.h"
+
+/** Added to an angle in degrees. */
+#define QUALITY_MIRRORED 360
+
 /** Logs each conflict with its remedy, and fails if there is any. */
 int ff_quality_tags_check(void *log_ctx, const AVFrame *distorted, const AVFrame *reference);
+
+/** The filters that settle a conflict of range or matrix alone; else an empty text. */
+QualityText ff_quality_tags_conversion(const AVFrame *distorted, const AVFrame *reference);
+
+/** The clockwise degrees, 0 to 359, by which a player turns the frame; plus QUALITY_MIRRORED. */
+int ff_quality_rotation(const AVFrame *frame);
+
+/** The filters that turn a picture by such an angle. */
+QualityText ff_quality_turning(int angle);
 
 #endif /* AVFILTER_QUALITY_ALIGN_TAGS_H */

@@ -107,7 +107,7 @@ av_cold int ff_quality_report_set_chroma(QualityReport *report, int has_chroma)
         return AVERROR(ENOMEM);
     av_fifo_auto_grow_limit(report->rows, SIZE_MAX);
     return ff_quality_pool_init(&report->pool, report->nb_columns,
-                                ff_quality_gate_needs_scores(gate) ||
+                                config->all_statistics || ff_quality_gate_needs_scores(gate) ||
                                     (config->log_path && report->log.writer->has_statistics));
 }
 

@@ -46,8 +46,10 @@ typedef struct QualityReportConfig {
     void *log_ctx;
     const QualityFeatureSet *features;
     QualityGate gate;
+    int all_statistics; ///< even those that no log or gate needs
     int strict;
     int shortest, offset;
+    int offset_was_found; ///< and not asked for, so it excuses no missing video
     enum QualitySync sync;
     const char *sync_name, *scaler_name;
     AVRational rates[QUALITY_NB_INPUTS]; ///< as declared; not positive if unknown

@@ -157,13 +157,26 @@ static int misses_strict(const QualityReport *report, enum QualityEnding ending)
     return 1;
 }
 
+/** What an offset has skipped unasked is missing like anything else. */
+static QualityMissing missing_in_all(const QualityReport *report)
+{
+    QualityCounts counts = report->counts;
+
+    if (report->config.offset_was_found && counts.skipped[QUALITY_REFERENCE]) {
+        counts.skipped[QUALITY_REFERENCE] = 0;
+        counts.start                      = AV_NOPTS_VALUE;
+    }
+    return ff_quality_coverage_missing(&report->coverage, &counts);
+}
+
 /** A limit excuses what lies before the first pair and after the last, but not a hole. */
 static int lacks_video(const QualityReport *report, enum QualityEnding ending)
 {
     const QualityReportConfig *config = &report->config;
-    const int limited = ending != QUALITY_END_OF_INPUT || config->shortest || config->offset;
+    const int limited                 = ending != QUALITY_END_OF_INPUT || config->shortest ||
+                                        (config->offset && !config->offset_was_found);
     const QualityMissing missing =
-        ff_quality_coverage_missing(&report->coverage, limited ? NULL : &report->counts);
+        limited ? ff_quality_coverage_missing(&report->coverage, NULL) : missing_in_all(report);
     const int open_ended = !limited && report->counts.uncounted;
     const double percent = 100 * (double)missing.time / (double)FFMAX(missing.total_time, 1);
 
