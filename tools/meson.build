@@ -8,7 +8,7 @@ glob = [
 
 # Our C files alone, with strict warnings: `ninja tools/libstrict.a`. Nothing links the result, but it
 # also puts them in compile_commands.json, for clang-tidy and editors.
-c_patterns = ['vf_quality_*.c', 'libavfilter/**/*.c', 'bench/*.c', 'doc/examples/*.c']
+c_patterns = ['vf_quality_*.c', 'libavfilter/**/*.c', 'fftools/**/*.c', 'bench/*.c', 'doc/examples/*.c']
 c_files = []
 foreach file : run_command(glob, c_patterns, check: true).stdout().splitlines()
     c_files += file.endswith('_template.c') ? [] : file

@@ -8,7 +8,7 @@ quality_bench: $(wildcard bench/*.[ch]) libavfilter/tests/quality_rig.o $(FF_DEP
 	$(CC) $(CCFLAGS) $(LDFLAGS) $(LDEXEFLAGS) -o $@ $(filter %.c %.o,$^) $(FF_EXTRALIBS) -ldl
 
 quality-programs: all
-	$(Q)ln -f ffmpeg$(EXESUF) ffprobe$(EXESUF) ../bin
+	$(Q)ln -f ffmpeg$(EXESUF) ffprobe$(EXESUF) $(QUALITY_SCORE) ../bin
 
 quality-test-programs: $(QUALITY_PROGRAMS) $(FATE_UTILS:%=tests/%$(HOSTEXESUF))
 	$(Q)ln -f $(QUALITY_PROGRAMS) ../bin

@@ -1,0 +1,140 @@
+/*
+ * This file is part of FFmpeg.
+ *
+ * FFmpeg is free software; you can redistribute it and/or
+ * modify it under the terms of the GNU Lesser General Public
+ * License as published by the Free Software Foundation; either
+ * version 2.1 of the License, or (at your option) any later version.
+ *
+ * FFmpeg is distributed in the hope that it will be useful,
+ * but WITHOUT ANY WARRANTY; without even the implied warranty of
+ * MERCHANTABILITY or FITNESS FOR A PARTICULAR PURPOSE.  See the GNU
+ * Lesser General Public License for more details.
+ *
+ * You should have received a copy of the GNU Lesser General Public
+ * License along with FFmpeg; if not, write to the Free Software
+ * Foundation, Inc., 51 Franklin Street, Fifth Floor, Boston, MA 02110-1301 USA
+ */
+
+#include <inttypes.h>
+
+#include "libavutil/avstring.h"
+
+#include "libavfilter/quality/align/tags.h"
+
+#include "adjust.h"
+#include "pass.h"
+
+static int convert_colours(const ScoreFile *source, ScoreEncode *encode)
+{
+    const QualityText filters = ff_quality_tags_conversion(encode->file.first, source->first);
+
+    if (*filters.text)
+        score_list_add(&encode->adjustments, "Converted it to the source's range and matrix.");
+    return score_add_filters(encode, QUALITY_DISTORTED, filters.text, 0);
+}
+
+int score_adjust_before(ScoreFile *source, ScoreEncode *encode)
+{
+    return encode->convert ? convert_colours(source, encode) : 0;
+}
+
+static int follow_offset(ScoreEncode *encode, int64_t offset)
+{
+    score_list_add(&encode->adjustments,
+                   "Skipped the first %" PRId64
+                   " frames of the %s, which the %s lacks (--offset %" PRId64 ").",
+                   FFABS(offset), offset > 0 ? "source" : "encode",
+                   offset > 0 ? "encode" : "source", offset);
+    encode->offset_was_found = 1;
+    return av_dict_set_int(&encode->options, "offset", offset, 0);
+}
+
+static int pair_in_order(ScoreEncode *encode)
+{
+    score_list_add(&encode->adjustments,
+                   "Paired the frames in order, as the frame rate of one file is wrong.");
+    return av_dict_set(&encode->options, "sync", "index", 0);
+}
+
+static int make_trial(ScoreEncode *trial, const ScoreEncode *encode, const char *deinterlacer)
+{
+    static const char *const kept[] = { "offset", "sync", "scaler" };
+    int ret = av_dict_parse_string(&trial->options, "metrics=psnr:shortest=1", "=", ":", 0);
+
+    trial->file       = encode->file;
+    trial->file.spare = NULL;
+    for (int i = 0; i < FF_ARRAY_ELEMS(kept) && ret >= 0; i++)
+        ret = av_dict_set(&trial->options, kept[i], score_option(encode, kept[i]), 0);
+    for (int i = 0; i < QUALITY_NB_INPUTS && ret >= 0; i++)
+        if (encode->filters[i])
+            ret = score_add_filters(trial, i, encode->filters[i], 0);
+    return ret < 0 ? ret : score_add_filters(trial, QUALITY_REFERENCE, deinterlacer, 1);
+}
+
+/**
+ * Any deinterlacer but the encode's own would add its differences to the encode's. So the two usual
+ * ones are tried, on the frames in which the filter has seen the combing.
+ *
+ * @param mode as in "=1"
+ */
+static QualityText find_deinterlacer(ScoreFile *source, const ScoreEncode *encode, const char *mode,
+                                     ScoreRoute route)
+{
+    const QualityText names[] = { ff_quality_text("yadif%s", mode),
+                                  ff_quality_text("bwdif%s", *mode ? mode : "=0") };
+    const ScoreSpan span      = { SCORE_BEGINNING,
+                                  score_frame_time(encode->file.first) + AV_TIME_BASE +
+                                      encode->result.frames_read * score_period(&encode->file) };
+    ScoreEncode trials[2]     = { 0 };
+    ScoreRun runs[2]          = { { &trials[0], span }, { &trials[1], span } };
+    ScorePass pass            = { source, SCORE_WHOLE_FILE, route, 1, runs, 2 };
+    int64_t psnr[2]           = { 0 };
+
+    if (make_trial(&trials[0], encode, names[0].text) >= 0 &&
+        make_trial(&trials[1], encode, names[1].text) >= 0)
+        score_pass_run(&pass);
+    for (int i = 0; i < 2; i++) {
+        if (runs[i].result.nb_columns)
+            psnr[i] = runs[i].result.columns[0].statistics.of[QUALITY_MEAN];
+        score_result_uninit(&runs[i].result);
+        score_encode_uninit(&trials[i]);
+    }
+    return names[psnr[1] > psnr[0]];
+}
+
+static int deinterlace(ScoreFile *source, ScoreEncode *encode, ScoreRoute route)
+{
+    const ScoreAdvice *advice = &encode->result.advice;
+    const int of_source       = advice->combed == QUALITY_REFERENCE;
+    QualityText filters       = ff_quality_text("%s", advice->deinterlacer);
+    const char *mode;
+    const int interlaced = av_strstart(advice->deinterlacer, "yadif", &mode);
+
+    if (interlaced && of_source)
+        filters = find_deinterlacer(source, encode, mode, route);
+    score_list_add(&encode->adjustments,
+                   "%s the %s with %s. If the encode was made otherwise, give --%sfilter.",
+                   interlaced ? "Deinterlaced" : "Removed telecine from",
+                   of_source ? "source" : "encode", filters.text, of_source ? "source-" : "");
+    encode->filters_settled = 1;
+    return score_add_filters(encode, advice->combed, filters.text, 1);
+}
+
+int score_adjust_after(ScoreFile *source, ScoreEncode *encode, ScoreRoute route)
+{
+    const ScoreAdvice *advice = &encode->result.advice;
+    int ret;
+
+    if (!source->can_reread || !encode->file.can_reread)
+        return 0;
+    if (advice->has_offset && advice->offset && !score_option(encode, "offset"))
+        ret = follow_offset(encode, advice->offset);
+    else if (advice->index_sync && !score_option(encode, "sync"))
+        ret = pair_in_order(encode);
+    else if (advice->deinterlacer && !encode->filters_settled)
+        ret = deinterlace(source, encode, route);
+    else
+        return 0;
+    return ret < 0 ? ret : 1;
+}
