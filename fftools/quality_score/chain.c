@@ -69,17 +69,27 @@ int score_chain_init(ScoreChain *chain, const char *filters, AVRational rate)
     return chain->input ? 0 : AVERROR(ENOMEM);
 }
 
-static int link_ends(ScoreChain *chain, const AVFilterInOut *in, const AVFilterInOut *out)
+/** Adds filters to a graph, and gives their open ends. */
+static int parse(AVFilterGraph *graph, const char *filters, AVFilterInOut **in, AVFilterInOut **out)
 {
-    int ret;
+    const int ret = graph ? avfilter_graph_parse2(graph, filters, in, out) : AVERROR(ENOMEM);
 
-    if (!in || in->next || !out || out->next) {
-        av_log(NULL, AV_LOG_ERROR, "The filters '%s' must have one input and one output.\n",
-               chain->filters);
-        return AVERROR(EINVAL);
-    }
-    ret = avfilter_link(chain->source, 0, in->filter_ctx, in->pad_idx);
-    return ret < 0 ? ret : avfilter_link(out->filter_ctx, out->pad_idx, chain->sink, 0);
+    if (ret < 0 || (*in && !(*in)->next && *out && !(*out)->next))
+        return ret;
+    av_log(NULL, AV_LOG_ERROR, "The filters '%s' must have one input and one output.\n", filters);
+    return AVERROR(EINVAL);
+}
+
+int score_filters_check(const char *filters)
+{
+    AVFilterGraph *graph = avfilter_graph_alloc();
+    AVFilterInOut *in = NULL, *out = NULL;
+    const int ret = parse(graph, filters, &in, &out);
+
+    avfilter_inout_free(&in);
+    avfilter_inout_free(&out);
+    avfilter_graph_free(&graph);
+    return ret;
 }
 
 static int build(ScoreChain *chain)
@@ -87,14 +97,14 @@ static int build(ScoreChain *chain)
     AVFilterInOut *in = NULL, *out = NULL;
     int ret;
 
-    if (!(chain->graph = avfilter_graph_alloc()))
-        return AVERROR(ENOMEM);
-    if ((ret = avfilter_graph_parse2(chain->graph, chain->filters, &in, &out)) >= 0 &&
+    chain->graph = avfilter_graph_alloc();
+    if ((ret = parse(chain->graph, chain->filters, &in, &out)) >= 0 &&
         (ret = score_add_source(&chain->source, chain->graph, chain->input, chain->input_rate)) >=
             0 &&
         (ret = avfilter_graph_create_filter(&chain->sink, avfilter_get_by_name("buffersink"), "out",
                                             NULL, NULL, chain->graph)) >= 0 &&
-        (ret = link_ends(chain, in, out)) >= 0 &&
+        (ret = avfilter_link(chain->source, 0, in->filter_ctx, in->pad_idx)) >= 0 &&
+        (ret = avfilter_link(out->filter_ctx, out->pad_idx, chain->sink, 0)) >= 0 &&
         (ret = avfilter_graph_config(chain->graph, NULL)) >= 0)
         chain->rate = av_buffersink_get_frame_rate(chain->sink);
     avfilter_inout_free(&in);

@@ -48,6 +48,9 @@ int score_chain_receive(ScoreChain *chain, AVFrame *frame);
 /** Accepts a zeroed chain. */
 void score_chain_uninit(ScoreChain *chain);
 
+/** Logs why filters cannot be a chain, whatever the frames. */
+int score_filters_check(const char *filters);
+
 /** Whether filters treat each frame on its own, so that they can start anywhere. */
 int score_filters_are_stateless(const char *filters);
 

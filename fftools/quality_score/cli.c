@@ -21,11 +21,13 @@
 #include <string.h>
 
 #include "libavutil/avstring.h"
-#include "libavutil/bprint.h"
 #include "libavutil/log.h"
 #include "libavutil/mem.h"
 #include "libavutil/parseutils.h"
 
+#include "libavfilter/quality/options.h"
+
+#include "chain.h"
 #include "cli.h"
 
 #define DEFAULT_METRICS "vmaf+psnr_hvs+vif+ms_ssim"
@@ -125,9 +127,18 @@ static int set_filter_option(Parser *p, const Option *option, const char *value)
 
 static int set_metrics(Parser *p, const Option *option, const char *value)
 {
-    char *list = av_asprintf("%s%s", *value == '+' ? DEFAULT_METRICS : "", value);
+#define NAME(name, help) "," #name
+    static const char known[] = "all" QUALITY_SELECTABLE(NAME);
+#undef NAME
+    char *list;
 
-    if (!list)
+    for (const char *rest = value; *(rest += strspn(rest, "+,")); rest += strcspn(rest, "+,")) {
+        const QualityText name = ff_quality_text("%.*s", (int)strcspn(rest, "+,"), rest);
+
+        if (!av_match_list(name.text, known, ','))
+            return refuse("--metrics has no %s, only %s.\n", name.text, known);
+    }
+    if (!(list = av_asprintf("%s%s", *value == '+' ? DEFAULT_METRICS : "", value)))
         return AVERROR(ENOMEM);
     for (char *comma = list; (comma = strchr(comma, ','));)
         *comma = '+';
@@ -207,6 +218,10 @@ static int set_log(Parser *p, const Option *option, const char *value)
 
 static int set_filters(Parser *p, const Option *option, const char *value)
 {
+    const int ret = score_filters_check(value);
+
+    if (ret < 0)
+        return ret;
     p->encode->filters_settled = 1;
     return score_add_filters(
         p->encode, strcmp(option->name, "--filter") ? QUALITY_REFERENCE : QUALITY_DISTORTED,

@@ -72,6 +72,12 @@ static const ScoreColumn *nth_key(const ScoreRequest *request, int n, int summar
     return NULL;
 }
 
+/** FFmpeg's own messages mostly lack one. */
+static const char *full_stop(const char *text)
+{
+    return *text && text[strlen(text) - 1] != '.' ? "." : "";
+}
+
 static void describe_failure(AVBPrint *text, const ScoreEncode *encode)
 {
     const ScoreResult *result = &encode->result;
@@ -83,7 +89,7 @@ static void describe_failure(AVBPrint *text, const ScoreEncode *encode)
     if (result->damaged)
         av_bprintf(text, "It is damaged or cut off: ");
     for (int i = 0; i < shown; i++)
-        av_bprintf(text, "%s%s", i ? " " : "", errors->texts[i]);
+        av_bprintf(text, "%s%s%s", i ? " " : "", errors->texts[i], full_stop(errors->texts[i]));
     if (!shown)
         av_bprintf(text, "%s.", av_err2str(result->status));
     else if (result->status == SCORE_GATE_MISSED && encode->offset_was_found)
