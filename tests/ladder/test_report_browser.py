@@ -123,7 +123,7 @@ class TestThreeRenditions:
         worst = min(range(20), key=lambda frame: score_at(three[1], frame))
         hover(firefox, "time", worst / 10, score_at(three[1], worst), f"at {worst / 10:.3f} s")
         actions = browser.mouse(firefox)
-        actions.pointer_action.click()
+        actions.pointer_action.pause(0.5).click()  # not a double click with an earlier one
         actions.perform()
         wait_for(firefox, "location.hash === '#moment-1-0'")
         assert texts(firefox, ":target time") == [f"0:00:{worst / 10:06.3f}"]
@@ -144,9 +144,10 @@ class TestThreeRenditions:
         actions = browser.mouse(firefox)
         actions.pointer_action.move_to(encode).pointer_down()
         actions.perform()
-        assert encode.get_attribute("src") == source.get_attribute("src") != own
+        shown = "document.querySelector('.detail .encode img').src"
+        wait_for(firefox, f"{shown} === '{source.get_attribute('src')}' && {shown} !== '{own}'")
         actions.clear_actions()
-        wait_for(firefox, f"document.querySelector('.detail .encode img').src === '{own}'")
+        wait_for(firefox, f"{shown} === '{own}'")
         click(firefox, "#detail")
 
 
