@@ -33,7 +33,7 @@ dependencies:
   - scipy
   - tqdm
   # Its catalogues
-  - charset-normalizer
+  - cryptography
   - distributed
   # Tests
   - compiler-rt=22

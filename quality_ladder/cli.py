@@ -8,11 +8,16 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from . import bdrate, options, report
+from .catalogue import comparison
 from .console import LadderError, UsageError, printable, say
 from .ladder import run_title
 
 
 def _compare(args: Namespace) -> int:
+    if any(map(comparison.is_catalogue, args.bd_rate)):
+        return comparison.main(args)
+    if args.out:
+        raise UsageError("--bd-rate takes --out only for two catalogues")
     result = bdrate.compare(args.bd_rate[0], args.bd_rate[1], args.key, args.hull)
     print(f"BD-rate: {result.percent:+.4f}%")
     print(
@@ -45,10 +50,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     atexit.register(gc.freeze)  # spares the exit a collection of Matplotlib's objects
     try:
+        if args.catalogue:
+            from .catalogue import driver  # one title need not wait for its imports
+
+            return driver.main(args)
         return _compare(args) if args.bd_rate else _score(args)
     except (LadderError, OSError) as error:
         say(f"error: {error}")
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
-        say("Interrupted. Finished encodes are kept; the same command goes on from there.")
+        kept = "titles and encodes" if args.catalogue else "encodes"
+        say(f"Interrupted. Finished {kept} are kept; the same command goes on from there.")
         return 130

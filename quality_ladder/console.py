@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 
 _SILENCED = ContextVar("silenced", default=False)
+_UNSAID: ContextVar[list[str]] = ContextVar("unsaid")
 
 
 class LadderError(Exception):
@@ -26,17 +27,20 @@ def printable(text: str) -> str:
 
 
 @contextmanager
-def silenced() -> Iterator[None]:
-    """This thread shows no messages or progress, as in a worker of a catalogue."""
+def silenced() -> Iterator[list[str]]:
+    """This thread shows no progress, and its messages go to the list, as in a catalogue."""
     token = _SILENCED.set(True)
+    _UNSAID.set([])
     try:
-        yield
+        yield _UNSAID.get()
     finally:
         _SILENCED.reset(token)
 
 
 def say(message: str) -> None:
-    if not _SILENCED.get():
+    if _SILENCED.get():
+        _UNSAID.get().append(message)
+    else:
         print(printable(message), file=sys.stderr, flush=True)
 
 

@@ -12,7 +12,8 @@ from .request import Grid, Request
 
 _USAGE = """%(prog)s SOURCE ENCODE... --out DIR [options]
        %(prog)s SOURCE --heights H,... --crf N,... [--encoder NAME] --out DIR [options]
-       %(prog)s --bd-rate ANCHOR TEST [--key KEY] [--hull]"""
+       %(prog)s --catalogue TITLES.csv --out DIR [--scheduler ADDRESS] [options]
+       %(prog)s --bd-rate ANCHOR TEST [--key KEY] [--hull] [--out DIR]"""
 _DEFAULT_METRICS = ["psnr_hvs", "vif", "ms_ssim"]
 _OWN_FILTER_OPTIONS = ("log_path", "log_fmt", "metrics", "scaler")
 
@@ -143,13 +144,18 @@ def _parser() -> argparse.ArgumentParser:
         help="default: 4:2:0, with 10 bits for a deeper source",
     )
 
+    add = parser.add_argument_group("catalogues").add_argument
+    add("--catalogue", type=Path, metavar="CSV", help="a row a title: title, source, encodes")
+    add("--scheduler", metavar="ADDRESS", help="of your Dask cluster (default: a local one)")
+    add("--workers", type=int, metavar="N", help="titles at once on the local cluster")
+
     add = parser.add_argument_group("comparing results").add_argument
     add(
         "--bd-rate",
         nargs=2,
         type=Path,
         metavar=("ANCHOR", "TEST"),
-        help="two ladder.json files, or their folders",
+        help="two ladder.json files or their folders, or the folders of two catalogues",
     )
     add("--hull", action="store_true", help="compare only the points on each convex hull")
     return parser
@@ -177,13 +183,19 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     """Exits with status 2 on a mistake."""
     parser = _parser()
     args = parser.parse_intermixed_args(_shield_files(argv))
+    if not args.catalogue and (args.scheduler or args.workers is not None):
+        parser.error("--scheduler and --workers need --catalogue")
+    if args.workers is not None and (args.workers < 1 or args.scheduler):
+        parser.error("--workers is the size of the local cluster: 1 or more, and no --scheduler")
+    if args.catalogue and args.files:
+        parser.error("with --catalogue, the videos are named in its file")
     if args.bd_rate:
-        if args.files or args.out or args.heights:
-            parser.error("--bd-rate takes two results, and no videos or --out")
+        if args.files or args.catalogue or args.heights:
+            parser.error("--bd-rate takes two results, and no videos")
         return args
     if not args.heights and (args.crf or args.encoder or args.encoder_option or args.pix_fmt):
         parser.error("the encoding options need --heights")
-    if not args.files or not (args.files[1:] or args.heights):
+    if not args.catalogue and (not args.files or not (args.files[1:] or args.heights)):
         parser.error("give a source, and its encodes or --heights and --crf to make them")
     if not args.out:
         parser.error("--out DIR is required")

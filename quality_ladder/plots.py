@@ -47,14 +47,14 @@ _DRAWING = threading.Lock()  # Matplotlib's settings are global, and a worker ma
 
 
 @contextmanager
-def _styled() -> Iterator[None]:
+def styled() -> Iterator[None]:
     """The user's Matplotlib settings play no part."""
     with _DRAWING, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts draw it
         yield
 
 
-@_styled()
+@styled()
 def _blank() -> Axes:
     """Half of a plot's cost lies in its axes, ticks and fonts, which need no scores."""
     figure = Figure(figsize=(8, 4.8), dpi=72)
@@ -98,7 +98,7 @@ def _bitrate_axis(axes: Axes) -> None:
     axes.xaxis.set_major_formatter(FuncFormatter(lambda bitrate, _: bitrate_text(bitrate)))
 
 
-@_styled()
+@styled()
 def _rate_quality(axes: Axes, ladder: Ladder, logs: Mapping[str, FrameLog]) -> bytes:
     key, drawn = ladder.key, charts.drawn_means(ladder, logs)
     title = f"Rate against quality: {shorten(Path(ladder.source.path).name)}"
@@ -138,7 +138,7 @@ def _rate_quality(axes: Axes, ladder: Ladder, logs: Mapping[str, FrameLog]) -> b
     return _finish(axes, title, [*entries, (hull, "convex hull"), (rings, "suggested rung")])
 
 
-@_styled()
+@styled()
 def _quality_over_time(axes: Axes, ladder: Ladder, logs: Mapping[str, FrameLog]) -> bytes:
     shown = charts.prominent(ladder)
     subject = "Quality" if len(shown) == len(ladder.renditions) else "Quality of the rungs"

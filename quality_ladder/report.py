@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable, Sequence
 
 from prettytable import PrettyTable
 
@@ -61,12 +62,17 @@ def cells(ladder: Ladder) -> list[list[str]]:
     return rows
 
 
-def table(ladder: Ladder) -> str:
+def laid_out(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A line for each row. The first and last columns are text, the others numbers."""
     # The heading is an ordinary row: users name their models, and field names must be unique.
-    columns = list(zip(*cells(ladder), strict=True))
+    columns = list(zip(*rows, strict=True))
     layout = PrettyTable(header=False, border=False, padding_width=1)
     for n, column in enumerate(columns):
         layout.add_column(str(n), list(column), "r" if 0 < n < len(columns) - 1 else "l")
+    return [line[1:].rstrip() for line in layout.get_string().split("\n")]
+
+
+def table(ladder: Ladder) -> str:
     show_rate = _rates_differ(ladder)
     rungs = [
         f"{r.height}p{f'{r.frame_rate:.4g}' * show_rate} at {bitrate_text(r.bitrate)}"
@@ -75,7 +81,7 @@ def table(ladder: Ladder) -> str:
     ]
     return "\n".join(
         [
-            *(line[1:].rstrip() for line in layout.get_string().split("\n")),
+            *laid_out(cells(ladder)),
             "",
             f"Suggested rungs, by {printable(ladder.key)}: {', '.join(rungs)}",
             f"Back end: {ladder.backend}",
@@ -121,3 +127,17 @@ def csv_text(ladder: Ladder) -> str:
             + [int(r.lower_rate), r.stream]
         )
     return text.getvalue()
+
+
+def inert_csv(rows: Iterable[Iterable[object]]) -> bytes:
+    """For spreadsheets. Text that one could take for a formula gets an apostrophe in front."""
+
+    def inert(cell: object) -> object:
+        if not isinstance(cell, str) or not cell:
+            return cell
+        return "'" * (not cell[0].isalnum() and cell[0] != "/") + printable(cell)
+
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerows(map(inert, row) for row in rows)
+    return text.getvalue().encode()
