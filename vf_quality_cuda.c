@@ -18,7 +18,7 @@
 
 /**
  * @file
- * Video quality metrics on CUDA frames.
+ * Video quality metrics with CUDA.
  *
  * The work runs in the reference's context. Each slot has a stream of its own,
  * so that one pair's small scales overlap another's large ones.
@@ -31,6 +31,7 @@
 #include "avfilter.h"
 #include "filters.h"
 #include "quality/cuda/graph.h"
+#include "quality/cuda/transfer.h"
 #include "quality/quality.h"
 
 #define CHECK_CU(x) FF_CUDA_CHECK_DL(s->ctx, s->cu, x)
@@ -54,36 +55,34 @@ typedef struct Slot {
 
 struct QualityScorer {
     AVFilterContext *ctx;
+    QualityUploader *uploader;
     const QualitySetup *setup;
     const CudaFunctions *cu;
-    CUcontext context;
+    AVCUDADeviceContext *device; ///< the reference's
     Source sources[QUALITY_NB_INPUTS];
     QualityCudaProgram program;
     Slot slots[NB_SLOTS];
 };
 
-static const AVHWFramesContext *frames_context(const QualityPicture *picture)
+/** NULL for a frame that came in on the device. */
+static const QualityCudaUpload *upload_of(const QualityPicture *picture)
 {
-    return (const AVHWFramesContext *)picture->frame->hw_frames_ctx->data;
+    return picture->frame->hw_frames_ctx ? NULL : picture->frame->private_ref;
 }
 
-static int enter(const QualityScorer *s, CUcontext context)
+static int enter(const QualityScorer *s, const AVCUDADeviceContext *device)
 {
-    return CHECK_CU(s->cu->cuCtxPushCurrent(context));
+    return ff_quality_cuda_enter(s->ctx, device);
 }
 
-/** Undoes enter(), and returns the first error. */
 static int leave(const QualityScorer *s, int ret)
 {
-    CUcontext context;
-    const int pop_ret = CHECK_CU(s->cu->cuCtxPopCurrent(&context));
-
-    return ret < 0 ? ret : pop_ret;
+    return ff_quality_cuda_leave(s->ctx, s->device, ret);
 }
 
 static int is_foreign(const QualityScorer *s, int input)
 {
-    return s->sources[input].device->cuda_ctx != s->context;
+    return s->sources[input].device->cuda_ctx != s->device->cuda_ctx;
 }
 
 /** The bytes from a row's first sample to the end of its last. */
@@ -96,13 +95,14 @@ static int row_size(const QualityLayout *layout, int plane)
 
 static av_cold int init_source(QualityScorer *s, Source *source, const QualityPicture *picture)
 {
+    const AVBufferRef *device = ff_quality_device_of(s->uploader, picture);
     int ret;
 
-    source->device     = frames_context(picture)->device_ctx->hwctx;
-    source->device_ref = av_buffer_ref(frames_context(picture)->device_ref);
+    source->device     = ff_quality_cuda_device(device);
+    source->device_ref = av_buffer_ref(device);
     if (!source->device_ref)
         return AVERROR(ENOMEM);
-    if ((ret = enter(s, source->device->cuda_ctx)) < 0)
+    if ((ret = enter(s, source->device)) < 0)
         return ret;
     return leave(s, CHECK_CU(s->cu->cuEventCreate(&source->written, CU_EVENT_DISABLE_TIMING)));
 }
@@ -126,13 +126,14 @@ static av_cold int init_slot(QualityScorer *s, Slot *slot)
 static av_cold int cuda_init(QualityScorer *s, AVFilterContext *ctx, const QualityPlan *plan,
                              const QualityPicture pictures[QUALITY_NB_INPUTS])
 {
-    AVCUDADeviceContext *device = frames_context(&pictures[QUALITY_REFERENCE])->device_ctx->hwctx;
     int ret;
 
-    s->ctx     = ctx;
-    s->setup   = &plan->setup;
-    s->cu      = device->internal->cuda_dl;
-    s->context = device->cuda_ctx;
+    s->ctx      = ctx;
+    s->uploader = &((QualityContext *)ctx->priv)->uploader;
+    s->setup    = &plan->setup;
+    s->device =
+        ff_quality_cuda_device(ff_quality_device_of(s->uploader, &pictures[QUALITY_REFERENCE]));
+    s->cu = s->device->internal->cuda_dl;
 
     /* The reference is held first and released last, since its device owns s->cu. */
     for (int i = QUALITY_REFERENCE; i >= QUALITY_DISTORTED; i--)
@@ -144,9 +145,9 @@ static av_cold int cuda_init(QualityScorer *s, AVFilterContext *ctx, const Quali
             "The inputs are in two CUDA contexts, so distorted frames are copied. "
             "One device for both (-init_hw_device cuda=gpu:0, -hwaccel_device gpu) is faster.\n");
 
-    if ((ret = enter(s, s->context)) < 0)
+    if ((ret = enter(s, s->device)) < 0)
         return ret;
-    ret = ff_quality_cuda_program_init(&s->program, ctx, plan, device);
+    ret = ff_quality_cuda_program_init(&s->program, ctx, plan, s->device);
     for (int i = 0; i < NB_SLOTS && ret >= 0; i++)
         ret = init_slot(s, &s->slots[i]);
     return leave(s, ret);
@@ -156,7 +157,7 @@ static av_cold int cuda_init(QualityScorer *s, AVFilterContext *ctx, const Quali
 static int await_source(const QualityScorer *s, const Slot *slot, int input)
 {
     const Source *source = &s->sources[input];
-    int ret              = enter(s, source->device->cuda_ctx);
+    int ret              = enter(s, source->device);
 
     if (ret < 0 ||
         (ret = leave(s, CHECK_CU(s->cu->cuEventRecord(source->written, source->device->stream)))) <
@@ -184,10 +185,10 @@ static int copy_plane(const QualityScorer *s, const Slot *slot, int index, Quali
     return CHECK_CU(s->cu->cuMemcpy2DAsync(&copy, slot->stream));
 }
 
-static void locate_planes(const QualityLayout *layout, const QualityPicture *picture,
+static void locate_planes(const QualityLayout *layout, int nb_planes, const QualityPicture *picture,
                           QualityCudaPlane *planes)
 {
-    for (int i = 0; i < layout->nb_planes; i++)
+    for (int i = 0; i < nb_planes; i++)
         planes[i] = (QualityCudaPlane){
             .data  = ff_quality_plane_data(layout, picture, i),
             .pitch = picture->frame->linesize[layout->planes[i].index],
@@ -197,33 +198,52 @@ static void locate_planes(const QualityLayout *layout, const QualityPicture *pic
         };
 }
 
-static int start_slot(QualityScorer *s, Slot *slot, QualityCudaFrames *frames)
+static int await_frames(const QualityScorer *s, const Slot *slot,
+                        const QualityPicture pictures[QUALITY_NB_INPUTS])
 {
-    const int one_device =
-        s->sources[QUALITY_DISTORTED].device == s->sources[QUALITY_REFERENCE].device;
-    int ret;
+    const AVCUDADeviceContext *awaited = NULL;
+    int ret                            = 0;
 
-    for (int i = one_device; i < QUALITY_NB_INPUTS; i++)
-        if ((ret = await_source(s, slot, i)) < 0)
-            return ret;
+    for (int i = 0; i < QUALITY_NB_INPUTS && ret >= 0; i++) {
+        const QualityCudaUpload *upload = upload_of(&pictures[i]);
+
+        if (upload) {
+            ret = CHECK_CU(s->cu->cuStreamWaitEvent(slot->stream, upload->arrived, 0));
+        } else if (s->sources[i].device != awaited) {
+            awaited = s->sources[i].device;
+            ret     = await_source(s, slot, i);
+        }
+    }
+    return ret;
+}
+
+static int start_slot(QualityScorer *s, Slot *slot,
+                      const QualityPicture pictures[QUALITY_NB_INPUTS])
+{
+    QualityCudaFrames frames;
+    int ret = await_frames(s, slot, pictures);
+
+    if (ret < 0)
+        return ret;
+    for (int i = 0; i < QUALITY_NB_INPUTS; i++)
+        locate_planes(&s->setup->inputs[i], s->setup->nb_planes, &pictures[i], frames.planes[i]);
     for (int i = 0; i < QUALITY_MAX_PLANES && slot->copies[i].data; i++)
-        if ((ret = copy_plane(s, slot, i, &frames->planes[QUALITY_DISTORTED][i])) < 0)
+        if ((ret = copy_plane(s, slot, i, &frames.planes[QUALITY_DISTORTED][i])) < 0)
             return ret;
-    if ((ret = ff_quality_cuda_graph_launch(&slot->graph, &s->program, frames, slot->stream)) < 0)
+    if ((ret = ff_quality_cuda_graph_launch(&slot->graph, &s->program, &frames, slot->stream)) < 0)
         return ret;
     return CHECK_CU(s->cu->cuEventRecord(slot->done, slot->stream));
 }
 
-static int cuda_submit(QualityScorer *s, int slot, const QualityPicture pictures[QUALITY_NB_INPUTS])
+static int cuda_submit(QualityScorer *s, int slot, const QualityPicture given[QUALITY_NB_INPUTS])
 {
-    QualityCudaFrames frames;
+    QualityPicture pictures[QUALITY_NB_INPUTS];
     int ret;
 
-    for (int i = 0; i < QUALITY_NB_INPUTS; i++)
-        locate_planes(&s->setup->inputs[i], &pictures[i], frames.planes[i]);
-    if ((ret = enter(s, s->context)) < 0)
+    if ((ret = ff_quality_upload(s->uploader, s->setup->inputs, given, pictures)) < 0 ||
+        (ret = enter(s, s->device)) < 0)
         return ret;
-    return leave(s, start_slot(s, &s->slots[slot], &frames));
+    return leave(s, start_slot(s, &s->slots[slot], pictures));
 }
 
 static int cuda_collect(QualityScorer *s, int index, int wait, const int64_t **results)
@@ -232,7 +252,7 @@ static int cuda_collect(QualityScorer *s, int index, int wait, const int64_t **r
     CUresult state;
     int ret;
 
-    if ((ret = enter(s, s->context)) < 0)
+    if ((ret = enter(s, s->device)) < 0)
         return ret;
     state = wait ? s->cu->cuEventSynchronize(slot->done) : s->cu->cuEventQuery(slot->done);
     if (state != CUDA_ERROR_NOT_READY)
@@ -261,7 +281,7 @@ static av_cold void uninit_slot(QualityScorer *s, Slot *slot)
 
 static av_cold void cuda_uninit(QualityScorer *s)
 {
-    if (s->program.ctx && enter(s, s->context) >= 0) {
+    if (s->program.ctx && enter(s, s->device) >= 0) {
         for (int i = 0; i < NB_SLOTS; i++)
             uninit_slot(s, &s->slots[i]);
         ff_quality_cuda_program_uninit(&s->program);
@@ -276,17 +296,19 @@ static av_cold void cuda_uninit(QualityScorer *s)
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
         Source *source = &s->sources[i];
 
-        if (source->written && enter(s, source->device->cuda_ctx) >= 0)
+        if (source->written && enter(s, source->device) >= 0)
             leave(s, CHECK_CU(s->cu->cuEventDestroy(source->written)));
         av_buffer_unref(&source->device_ref);
     }
 }
 
-static const QualityBackend cuda_backend = {
+const QualityBackend ff_quality_cuda_backend = {
     .name        = "cuda",
     .hw_format   = AV_PIX_FMT_CUDA,
     .nb_slots    = NB_SLOTS,
     .scorer_size = sizeof(QualityScorer),
+    .driver      = &ff_quality_cuda_driver,
+    .transfer    = &ff_quality_cuda_transfer,
     .init        = cuda_init,
     .submit      = cuda_submit,
     .collect     = cuda_collect,
@@ -295,7 +317,7 @@ static const QualityBackend cuda_backend = {
 
 static av_cold int init(AVFilterContext *ctx)
 {
-    return ff_quality_init(ctx, &cuda_backend);
+    return ff_quality_init(ctx, &ff_quality_cuda_backend);
 }
 
 AVFILTER_DEFINE_CLASS_EXT(quality_cuda, "quality_cuda", ff_quality_options);
@@ -307,5 +329,5 @@ const FFFilter ff_vf_quality_cuda = {
     .p.priv_class   = &quality_cuda_class,
     .init           = init,
     .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,
-    QUALITY_FILTER_COMMON(AVFILTER_FLAG_SLICE_THREADS),
+    QUALITY_FILTER_COMMON(AVFILTER_FLAG_SLICE_THREADS | AVFILTER_FLAG_HWDEVICE),
 };

@@ -18,7 +18,7 @@
 
 /**
  * @file
- * Full-reference quality metrics on Vulkan frames.
+ * Full-reference quality metrics with Vulkan.
  */
 
 #include "libavutil/time.h"
@@ -26,8 +26,10 @@
 #include "quality/quality.h"
 #include "quality/vulkan/runner.h"
 #include "quality/vulkan/self_test.h"
+#include "quality/vulkan/transfer.h"
 
 typedef struct VulkanScorer {
+    QualityUploader *uploader;
     QualityVkDevice device;
     QualityVkPipelines pipelines;
     QualityVkRunner runner;
@@ -37,26 +39,33 @@ static av_cold int init_scorer(QualityScorer *scorer, AVFilterContext *ctx, cons
                                const QualityPicture pictures[QUALITY_NB_INPUTS])
 {
     VulkanScorer *s = (VulkanScorer *)scorer;
+    AVBufferRef *device;
     int64_t start;
     int ret;
 
-    if ((ret = ff_quality_vk_device_init(&s->device, ctx, pictures[QUALITY_DISTORTED].frame)) < 0 ||
+    s->uploader = &((QualityContext *)ctx->priv)->uploader;
+    device      = ff_quality_device_of(s->uploader, &pictures[QUALITY_DISTORTED]);
+    if ((ret = ff_quality_vk_device_init(&s->device, ctx, device)) < 0 ||
         (ret = ff_quality_vk_pipelines_init(&s->device, &s->pipelines)) < 0 ||
         (ret = ff_quality_vk_runner_init(&s->runner, &s->device, &s->pipelines, plan,
                                          QUALITY_VK_SLOTS)) < 0)
         return ret;
 
     start = av_gettime_relative();
-    if ((ret = ff_quality_vk_self_test(&s->device, &s->pipelines, &plan->setup)) < 0)
+    if ((ret = ff_quality_vk_self_test(&s->device, &s->pipelines, &plan->setup, pictures)) < 0)
         return ret;
     av_log(ctx, AV_LOG_VERBOSE, "The self-test passed in %.1f ms\n",
            (double)(av_gettime_relative() - start) / 1000);
     return 0;
 }
 
-static int submit(QualityScorer *scorer, int slot, const QualityPicture pictures[QUALITY_NB_INPUTS])
+static int submit(QualityScorer *scorer, int slot, const QualityPicture given[QUALITY_NB_INPUTS])
 {
-    return ff_quality_vk_runner_submit(&((VulkanScorer *)scorer)->runner, slot, pictures);
+    VulkanScorer *s = (VulkanScorer *)scorer;
+    QualityPicture pictures[QUALITY_NB_INPUTS];
+    const int ret = ff_quality_upload(s->uploader, s->runner.plan->setup.inputs, given, pictures);
+
+    return ret < 0 ? ret : ff_quality_vk_runner_submit(&s->runner, slot, pictures);
 }
 
 static int collect(QualityScorer *scorer, int slot, int wait, const int64_t **results)
@@ -73,11 +82,13 @@ static av_cold void uninit_scorer(QualityScorer *scorer)
     ff_quality_vk_device_uninit(&s->device);
 }
 
-static const QualityBackend vulkan_backend = {
+const QualityBackend ff_quality_vulkan_backend = {
     .name        = "vulkan",
     .hw_format   = AV_PIX_FMT_VULKAN,
     .nb_slots    = QUALITY_VK_SLOTS,
     .scorer_size = sizeof(VulkanScorer),
+    .driver      = &ff_quality_vk_driver,
+    .transfer    = &ff_quality_vk_transfer,
     .init        = init_scorer,
     .submit      = submit,
     .collect     = collect,
@@ -86,7 +97,7 @@ static const QualityBackend vulkan_backend = {
 
 static av_cold int init(AVFilterContext *ctx)
 {
-    return ff_quality_init(ctx, &vulkan_backend);
+    return ff_quality_init(ctx, &ff_quality_vulkan_backend);
 }
 
 AVFILTER_DEFINE_CLASS_EXT(quality_vulkan, "quality_vulkan", ff_quality_options);
@@ -98,6 +109,6 @@ const FFFilter ff_vf_quality_vulkan = {
     .p.priv_class   = &quality_vulkan_class,
     .init           = init,
     .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,
-    /* The threads compile the shaders. */
-    QUALITY_FILTER_COMMON(AVFILTER_FLAG_SLICE_THREADS),
+    /* The threads compile the shaders, and copy software frames. */
+    QUALITY_FILTER_COMMON(AVFILTER_FLAG_SLICE_THREADS | AVFILTER_FLAG_HWDEVICE),
 };

@@ -25,6 +25,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
         resident.metrics,
         resident.real,
         resident.vmaf,
+        resident.host,
         resident.layouts,
         resident.scaler,
         resident.frames,
@@ -32,6 +33,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
         peers.peers,
         commands.looped,
         commands.command,
+        commands.software,
         commands.startup,
         commands.ladder,
     )

@@ -7,7 +7,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest import SkipTest
 
@@ -48,7 +48,10 @@ def lengthen(plan: Plan, paths: Sequence[Path], largest: Video) -> tuple[list[Pa
     """Repeats the files, without encoding, to the plan's length. Also gives the frames in each."""
     megapixels = plan.megapixels if plan.backend.device else plan.megapixels / 10
     loops = math.ceil(megapixels * 1e6 / (largest.width * largest.height * largest.frames))
-    copies = [plan.folder / f"long{n}.mp4" for n in range(len(paths))]
+    copies = [
+        plan.folder / f"long{n}.{'mov' if path.suffix == '.mov' else 'mp4'}"
+        for n, path in enumerate(paths)
+    ]
     for path, copy in zip(paths, copies, strict=True):
         harness.ffmpeg("-stream_loop", loops - 1, "-i", path, "-map", "0:v:0", "-c", "copy", copy)
     return copies, loops * largest.frames
@@ -124,6 +127,19 @@ def command(plan: Plan) -> Iterator[Row]:
         if plan.backend.device:
             # Frame threads hide the time that one decoder waits for the other.
             yield from command_on(plan, pair, "-threads", "1")
+
+
+def software(plan: Plan) -> Iterator[Row]:
+    """ffmpeg decoding two files in software, for a GPU filter and for libvmaf's own choice."""
+    if not plan.backend.device:
+        return
+    if not plan.encodes:
+        raise SkipTest("needs --encodes or QUALITY_SHARED")
+    for name in [plan.backend.filter] + ["libvmaf"] * harness.has_builtin_models():
+        on_host = replace(plan, backend=replace(plan.backend.from_host, filter=name))
+        for pair in plan.encodes:
+            for row in command_on(on_host, pair):
+                yield replace(row, case=f"{name}, {row.case}")
 
 
 def looped_pair(plan: Plan, height: int, options: str, frames: int) -> list[object]:

@@ -18,9 +18,10 @@
 
 /**
  * @file
- * Times a quality filter through libavfilter on frames that already lie where it reads them.
+ * Times a quality filter through libavfilter on frames that already lie where it reads them, or
+ * with cuda-host and vulkan-host on software frames.
  *
- * Usage: quality_bench cpu|cuda|vulkan CASE...
+ * Usage: quality_bench cpu|cuda|vulkan|cuda-host|vulkan-host CASE...
  *
  * A case is key=value pairs joined by colons, as in "size=3840x2160:format=p010:metrics=vif".
  * Keys that are not in case_options go to the filter. Each case prints one line of JSON.
@@ -336,7 +337,9 @@ int main(int argc, char **argv)
     int failed = 0, ret;
 
     if (argc < 3) {
-        fprintf(stderr, "usage: %s cpu|cuda|vulkan KEY=VALUE[:KEY=VALUE...]...\n", argv[0]);
+        fprintf(stderr,
+                "usage: %s cpu|cuda|vulkan|cuda-host|vulkan-host KEY=VALUE[:KEY=VALUE...]...\n",
+                argv[0]);
         for (const AVOption *option = case_options; option->name; option++)
             fprintf(stderr, "  %-13s %s\n", option->name, option->help);
         fprintf(stderr, "Other keys go to the filter.\n");

@@ -39,7 +39,7 @@ def main_heights(plan: Plan) -> list[int]:
 
 def plain_format(plan: Plan, depth: int = 8) -> str:
     """What the back end's decoders give."""
-    if plan.backend.device:
+    if plan.backend.device and not plan.backend.host:
         return "nv12" if depth == 8 else "p010"
     return "yuv420p" if depth == 8 else "yuv420p10"
 
@@ -63,7 +63,7 @@ def real_tile(plan: Plan) -> Path:
 def measure(plan: Plan, cases: Mapping[str, str]) -> list[Row]:
     """Runs named cases of quality_bench in one process."""
     common = f"format={plain_format(plan)}:batches={plan.repeats + 2}:batch_ms=12"
-    command = [harness.program("quality_bench"), plan.backend.device or "cpu"]
+    command = [harness.program("quality_bench"), plan.backend.rig_name]
     arguments = [f"{common}:{case}" for case in cases.values()]
     result = harness.run(
         [*command, *arguments], env=plan.backend.env, cwd=plan.folder, timeout=3600
@@ -138,6 +138,23 @@ def vmaf(plan: Plan) -> Iterator[Row]:
             cases[f"{height}p v1, {name}"] = f"{content}:{model_options(plan, MODELS['v1'])}"
             cases[f"{height}p cambi, {name}"] = f"{content}:metrics=cambi"
     yield from measure(plan, cases)
+
+
+def host(plan: Plan) -> Iterator[Row]:
+    """Software frames, which a GPU filter uploads, with one thread and with eight."""
+    if not plan.backend.device:
+        return
+    choices = {DEFAULT: f"metrics={MAIN_METRICS[DEFAULT]}"}
+    if harness.has_builtin_models():
+        choices["v0.6.1 and NEG"] = model_options(plan, MODELS["v0.6.1 and NEG"])
+    cases = {
+        f"{height}p 8-bit {name}, threads={n}": f"size={size(height)}:{options}:threads={n}"
+        for height in main_heights(plan)
+        for name, options in choices.items()
+        for n in (1, 8)
+    }
+    for row in measure(replace(plan, backend=plan.backend.from_host), cases):
+        yield noted(row, pairs_a_second=1000 / row.median)
 
 
 def layouts(plan: Plan) -> Iterator[Row]:

@@ -32,12 +32,18 @@
 #include "filters.h"
 #include "quality/quality.h"
 
+/**
+ * A GPU scores all but tiny pictures faster, but takes up to half a second longer to start. A clip
+ * of 500 pairs repays that if one takes the CPU a millisecond, in which a thread scores about so
+ * many pixels. Threads beyond MAX_THREADS are not counted on to add speed.
+ */
+#define PIXELS_PER_THREAD 100000
+#define MAX_THREADS       16
+
 typedef struct LibvmafContext {
     QualityContext quality;
     enum QualityStatistic pool;
 } LibvmafContext;
-
-extern const FFFilter ff_vf_quality, ff_vf_quality_cuda;
 
 static av_cold void print_scores(AVFilterContext *ctx)
 {
@@ -68,19 +74,71 @@ static av_cold int parse_pool(AVFilterContext *ctx, const char *name, enum Quali
     return AVERROR(EINVAL);
 }
 
-static av_cold int init_as(AVFilterContext *ctx, const FFFilter *filter)
+static av_cold int gpu_is_faster(AVFilterContext *ctx)
+{
+    const AVFilterLink *reference = ctx->inputs[QUALITY_REFERENCE];
+    const int threads =
+        ctx->thread_type & AVFILTER_THREAD_SLICE ? ff_filter_get_nb_threads(ctx) : 1;
+
+    return (int64_t)reference->w * reference->h / FFMIN(threads, MAX_THREADS) >= PIXELS_PER_THREAD;
+}
+
+/** Leaves a discrete GPU in ctx->hw_device_ctx, or nothing. A lesser one may not beat the CPU. */
+static av_cold void find_gpu(AVFilterContext *ctx)
+{
+    AVBufferRef **device = &ctx->hw_device_ctx;
+
+    if (*device && ff_quality_gpu_kind(*device) == QUALITY_GPU_DISCRETE)
+        return;
+    av_buffer_unref(device);
+    if (ff_quality_gpu_open(device, AV_HWDEVICE_TYPE_CUDA, 0, QUALITY_GPU_DISCRETE) < 0)
+        ff_quality_gpu_open(device, AV_HWDEVICE_TYPE_VULKAN, 0, QUALITY_GPU_DISCRETE);
+}
+
+static av_cold const QualityBackend *backend_of(const AVBufferRef *device)
+{
+    return ff_quality_gpu_backend(((const AVHWDeviceContext *)device->data)->type);
+}
+
+static av_cold int choose_backend(AVFilterContext *ctx)
+{
+    QualityContext *s         = ctx->priv;
+    const AVBufferRef *holder = ff_quality_input_device(ctx);
+
+    if (holder && backend_of(holder)) {
+        s->backend = backend_of(holder);
+    } else if (!holder && gpu_is_faster(ctx)) {
+        find_gpu(ctx);
+        if (ctx->hw_device_ctx)
+            s->backend = ff_quality_fallback_init(&s->fallback, backend_of(ctx->hw_device_ctx));
+    }
+    av_log(ctx, AV_LOG_VERBOSE, "Chose backend=%s\n", s->backend->name);
+    return 0;
+}
+
+/** @param own what backend=auto stands for, if the filter's name says so */
+static av_cold int init_as(AVFilterContext *ctx, int own)
 {
     LibvmafContext *s = ctx->priv;
     QualityOptions *o = &s->quality.options;
-    const int ret     = parse_pool(ctx, o->text.pool, &s->pool);
+    const int type    = o->backend == QUALITY_ANY_BACKEND ? own : o->backend;
+    const QualityBackend *backend =
+        type > AV_HWDEVICE_TYPE_NONE ? ff_quality_gpu_backend(type) : &ff_quality_cpu_backend;
+    const int ret = parse_pool(ctx, o->text.pool, &s->pool);
 
+    if (!backend) {
+        av_log(ctx, AV_LOG_ERROR, "This build lacks that back end. Leave out backend=.\n");
+        return AVERROR(ENOSYS);
+    }
+    if (type == QUALITY_ANY_BACKEND)
+        s->quality.choose_backend = choose_backend;
     s->quality.after_summary = print_scores;
     o->libvmaf_fields        = 1;
     o->metrics               = o->text.model ? 0 : 1 << QUALITY_METRIC_vmaf;
     /* Programs that run several of these at once rely on the limit. */
     if (o->n_threads)
         ctx->nb_threads = o->n_threads;
-    return ret < 0 ? ret : filter->init(ctx);
+    return ret < 0 ? ret : ff_quality_init(ctx, backend);
 }
 
 AVFILTER_DEFINE_CLASS_EXT(libvmaf, "libvmaf", ff_quality_libvmaf_options);
@@ -88,22 +146,23 @@ AVFILTER_DEFINE_CLASS_EXT(libvmaf, "libvmaf", ff_quality_libvmaf_options);
 #if CONFIG_LIBVMAF_FILTER
 static av_cold int init(AVFilterContext *ctx)
 {
-    return init_as(ctx, &ff_vf_quality);
+    return init_as(ctx, QUALITY_ANY_BACKEND);
 }
 
 const FFFilter ff_vf_libvmaf = {
-    .p.name        = "libvmaf",
-    .p.description = NULL_IF_CONFIG_SMALL("Calculate VMAF with the quality filter, not libvmaf."),
-    .p.priv_class  = &libvmaf_class,
-    .init          = init,
-    QUALITY_FILTER_COMMON_EXT(LibvmafContext, AVFILTER_FLAG_SLICE_THREADS),
+    .p.name         = "libvmaf",
+    .p.description  = NULL_IF_CONFIG_SMALL("Calculate VMAF with the quality filters, not libvmaf."),
+    .p.priv_class   = &libvmaf_class,
+    .init           = init,
+    .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,
+    QUALITY_FILTER_COMMON_EXT(LibvmafContext, AVFILTER_FLAG_SLICE_THREADS | AVFILTER_FLAG_HWDEVICE),
 };
 #endif
 
 #if CONFIG_LIBVMAF_CUDA_FILTER
 static av_cold int init_cuda(AVFilterContext *ctx)
 {
-    return init_as(ctx, &ff_vf_quality_cuda);
+    return init_as(ctx, AV_HWDEVICE_TYPE_CUDA);
 }
 
 const FFFilter ff_vf_libvmaf_cuda = {
@@ -113,6 +172,6 @@ const FFFilter ff_vf_libvmaf_cuda = {
     .p.priv_class   = &libvmaf_class,
     .init           = init_cuda,
     .flags_internal = FF_FILTER_FLAG_HWFRAME_AWARE,
-    QUALITY_FILTER_COMMON_EXT(LibvmafContext, AVFILTER_FLAG_SLICE_THREADS),
+    QUALITY_FILTER_COMMON_EXT(LibvmafContext, AVFILTER_FLAG_SLICE_THREADS | AVFILTER_FLAG_HWDEVICE),
 };
 #endif

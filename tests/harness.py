@@ -9,7 +9,7 @@ import re
 import subprocess
 import unittest
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -117,6 +117,16 @@ class Backend:
     filter: str
     device: str = ""  # FFmpeg's name for the device type; empty for the CPU
     env: Mapping[str, str] = field(default_factory=dict, hash=False)
+    host: bool = False  # a GPU filter is given software frames
+
+    @property
+    def from_host(self) -> "Backend":
+        return replace(self, host=bool(self.device))
+
+    @property
+    def rig_name(self) -> str:
+        """What the C programs call it."""
+        return (self.device or "cpu") + "-host" * self.host
 
     @property
     def emulated(self) -> bool:
@@ -132,6 +142,8 @@ class Backend:
     @property
     def decode_args(self) -> list[str]:
         """Before an input: decodes it on the device of device_args and leaves the frames there."""
+        if self.host:
+            return []
         return [
             "-hwaccel",
             self.device,
@@ -144,7 +156,7 @@ class Backend:
     @property
     def upload(self) -> str:
         """The filter that takes software frames to where this back end reads them."""
-        return "hwupload" if self.device else "null"
+        return "hwupload" if self.device and not self.host else "null"
 
     def graph(self, options: str = "", dist: str = "null", ref: str = "null") -> str:
         """Scores input 0 against input 1, after the software filters dist and ref."""

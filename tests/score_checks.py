@@ -9,6 +9,7 @@ import math
 import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from unittest import SkipTest
 
@@ -127,6 +128,28 @@ def decoded_clip(backend: Backend, name: str) -> str:
     return judge_clip(name, score_in_place(backend, name, *decoding_args(backend)))
 
 
+def half_decoded_clip(backend: Backend, name: str, on_device: int) -> str:
+    """The device decodes one input, and the filter uploads the other."""
+    inputs = [["-i", path] for path in clip_files(name)]
+    inputs[on_device] = [*decoding_args(backend), *inputs[on_device]]
+    dist, ref = inputs
+    return judge_clip(name, backend.from_host.scores(dist, ref, FIVE_METRICS))
+
+
+def libvmaf_chooses(backend: Backend, name: str) -> str:
+    """The libvmaf filter takes the graph's GPU, stays there, and gives the CPU's digits."""
+    if backend.emulated or not harness.has_builtin_models():
+        raise SkipTest("needs a real device and the VMAF models")
+    libvmaf = replace(backend.from_host, filter="libvmaf")
+    result = libvmaf.compare(*clip_files(name), "n_threads=1", args=["-v", "verbose"])
+    if re.search(r"selected: .*\((software|integrated|virtual)\)", result.stderr):
+        raise SkipTest("the device is no discrete GPU")
+    assert f"Chose backend={backend.device}" in result.stderr, result.stderr[-4000:]
+    assert "the CPU takes over" not in result.stderr, result.stderr[-4000:]
+    expected = CPU.scores(*clip_files(name), "metrics=vmaf", timeout=900)
+    return require_equal(harness.parse_metadata(result.stdout), expected)
+
+
 # Generated pictures, in the expressions of the geq filter
 
 PLANES = ("lum", "cb", "cr")
@@ -236,7 +259,7 @@ def structure_above_one(backend: Backend) -> str:
 def depths(backend: Backend) -> str:
     """Shifting 8-bit samples up changes only the peak, and the rounding within the DCT."""
     stored = {8: "yuv420p", 10: "p010", 12: "p012", 16: "p016"}
-    if backend.device != "cuda":
+    if backend.rig_name != "cuda":
         stored |= {12: "yuv420p12", 16: "yuv420p16"}
     if not backend.device:
         stored |= {9: "yuv420p9", 14: "yuv420p14"}
@@ -262,7 +285,7 @@ def depths(backend: Backend) -> str:
 
 
 def gray(backend: Backend) -> str:
-    if backend.device == "cuda":
+    if backend.rig_name == "cuda":
         raise SkipTest("CUDA has no gray frames")
     cases = [
         (*wave_pair("40x32", pix_fmt), "metrics=psnr_hvs+vif") for pix_fmt in ("gray", "yuv420p")
@@ -338,10 +361,19 @@ def differential(
 ) -> str:
     """`under` is a command that runs the program and fails if it finds anything."""
     program = harness.program("quality_differential")
-    command = [program, backend.device or "cpu", count, first, max_side, seconds]
+    command = [program, backend.rig_name, count, first, max_side, seconds]
     result = harness.run([*under, *command], env=backend.env, check=False, timeout=seconds + 100)
     assert not result.returncode, f"{command}\n{(result.stdout + result.stderr)[-4000:]}"
     ((summary, done),) = re.findall(r"^((\d+) cases in .*)", result.stdout, re.M)
     if int(done) < count:
         raise SkipTest(f"out of time after {summary}")
     return str(summary)
+
+
+def allocation_faults(backend: Backend) -> str:
+    command = [harness.program("quality_faults"), backend.rig_name]
+    result = harness.run(command, env=backend.env, check=False, timeout=900)
+    assert result.returncode == 0, result.stdout + result.stderr
+    if backend.emulated:
+        assert "stand-in: 0 leaked" in result.stderr
+    return result.stdout.strip()

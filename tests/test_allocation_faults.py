@@ -1,14 +1,18 @@
 """Failed allocations. FATE fails each of the CPU filter's in turn."""
 
 import harness
+import pytest
+import score_checks
 
 
 def test_each_allocation_fails_cleanly(gpu_backend):
-    command = [harness.program("quality_faults"), gpu_backend.device]
-    result = harness.run(command, env=gpu_backend.env, check=False, timeout=900)
-    assert result.returncode == 0, result.stdout + result.stderr
-    if gpu_backend.emulated:
-        assert "stand-in: 0 leaked" in result.stderr
+    score_checks.allocation_faults(gpu_backend)
+
+
+@pytest.mark.parametrize("gpu_backend", ["cuda-emulated"], indirect=True)
+def test_each_allocation_of_an_upload_fails_cleanly(gpu_backend):
+    """tools/gpu-check does the same on the other back ends."""
+    score_checks.allocation_faults(gpu_backend.from_host)
 
 
 def test_ffmpeg_fails_when_the_filter_cannot_allocate():

@@ -12,6 +12,7 @@ pytestmark = pytest.mark.parametrize("backend", ["cuda-emulated"], indirect=True
 OPTIONS = "metrics=vif+psnr"
 ONE_CONTEXT = "hwupload"
 OWN_CONTEXT = "hwupload_cuda"
+FROM_HOST = "null"
 
 
 def inputs(frames):
@@ -55,6 +56,21 @@ def test_every_frame_gets_its_own_scores(backend, frames, upload, eager):
     assert len({frame["vif"] for frame in scores}) == frames
     assert ("two CUDA contexts" in result.stderr) == (upload == OWN_CONTEXT)
     assert leaks(result) == 0
+
+
+@pytest.mark.parametrize("eager", ["0", "1"], ids=["late-uploads", "eager-uploads"])
+def test_buffers_are_reused_only_when_they_have_been_read(backend, eager):
+    """There are more frames than the filter holds."""
+    result = score(backend, 70, FROM_HOST, "metrics=psnr", STAND_IN_EAGER=eager)
+    assert harness.parse_metadata(result.stdout) == harness.CPU.scores(*inputs(70), "metrics=psnr")
+    assert leaks(result) == 0
+
+
+@pytest.mark.parametrize(("metric", "rows"), [("vif", [24, 32]), ("psnr", [24 + 12, 32 + 2 * 16])])
+def test_each_frame_is_sent_once_and_chroma_only_if_it_is_read(backend, metric, rows):
+    trace = score(backend, 3, FROM_HOST, f"metrics={metric}", STAND_IN_TRACE="1").stderr
+    sent = sorted(map(int, re.findall(r"(\d+) pinned bytes sent", trace)))
+    assert sent == sorted([128 * count for count in rows] * 3)
 
 
 def test_a_failed_call_never_gives_wrong_scores(backend, tmp_path):

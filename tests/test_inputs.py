@@ -96,12 +96,6 @@ def test_frames_in_the_wrong_memory(gpu_backend):
         command = [*inputs, "-lavfi", f"{graph}=psnr", "-f", "null", "-"]
         return clips.Run(harness.ffmpeg(*command, env=gpu_backend.env, check=False), None)
 
-    refused = run(gpu_backend.filter)
-    refused.assert_refused(f"-hwaccel {gpu_backend.device}")
-    ((upload, device),) = re.findall(r"add (hwupload\w*)(?: and (.*))?\.", refused.said)
-    followed = run(f"[0]{upload}[d];[1]{upload}[r];[d][r]{gpu_backend.filter}", device.split())
-    assert "psnr_y:60.0" in followed.said
-
     graph = "[0]format=nv12,hwupload,{}[d];[d][1]quality"
     refused = run(graph.format("null"), gpu_backend.device_args)
     refused.assert_refused(gpu_backend.device)

@@ -77,7 +77,7 @@ def test_the_help_says_whose_filter_it_is():
     ]
     ours = re.findall(r"^   (\w+) +<", harness.ffmpeg("-h", "filter=quality").stdout, re.M)
     assert len(set(options)) == len(options)
-    assert {"sync", "offset", "ignore_tags", "gate"} < set(options) <= set(ours)
+    assert {"sync", "offset", "ignore_tags", "gate"} < set(options) <= {*ours, "backend"}
 
 
 def test_options_by_position(tmp_path):

@@ -10,6 +10,7 @@ from pathlib import Path
 import harness
 import pytest
 import score_checks
+import software_checks
 
 pytestmark = pytest.mark.parametrize("backend", ["vulkan"], indirect=True)
 
@@ -175,6 +176,47 @@ def test_parity_under_validation(logged, clip):
     backend, log = logged
     score_checks.uploaded_clip(backend, clip)
     assert_validated(log.read_text())
+
+
+def test_uploads_under_validation(logged):
+    backend, log = logged
+    score_checks.differential(backend.from_host, 8, max_side=60)
+    assert_validated(log.read_text())
+
+
+def libvmaf_on(backend, fault):
+    """Runs the libvmaf filter where lavapipe passes for a graphics card."""
+    if "llvmpipe" not in backend.ffmpeg(*VERBOSE, check=False).stderr:
+        pytest.skip("the filter might choose another device")
+    card = with_env(
+        with_fault(backend, fault), QUALITY_VULKAN_DISCRETE="1", CUDA_VISIBLE_DEVICES=""
+    )
+    return software_checks.run_libvmaf(card.env)
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ("none", None),
+        ("shaderInt64", "lacks shaderInt64"),
+        ("skip-dispatch:1", "failed the self-test"),
+        ("skip-dispatch:4", "its results differ"),
+        ("lost-at-submit:5", "VK_ERROR_DEVICE_LOST"),
+        (f"lost-silently:{IN_FLIGHT + 2}", "VK_ERROR_DEVICE_LOST"),
+    ],
+)
+def test_libvmaf_uses_a_card_until_it_fails(backend, fault, reason):
+    run = libvmaf_on(backend, fault)
+    software_checks.assert_scored(run, "cpu" if reason else "vulkan", takes_over=bool(reason))
+    assert (reason or "Chose backend=vulkan") in run.result.stderr
+
+
+def test_libvmaf_fails_if_a_later_pair_is_wrong(backend):
+    """Each pair has three dispatches, and the self-test comes first."""
+    run = libvmaf_on(backend, f"skip-dispatch:{3 + 8 * 3 + 1}")
+    assert run.result.returncode
+    assert "earlier scores may be wrong too. Set backend=cpu." in run.result.stderr
+    assert run.log["complete"] is False
 
 
 def test_one_image_on_both_inputs(validating):

@@ -76,7 +76,8 @@ QUALITY_PTX = $(QUALITY_KERNELS:%=quality/kernels/quality_%.ptx) quality/kernels
 QUALITY_SPV = $(QUALITY_KERNELS:%=quality/kernels/quality_%.spv)
 
 OBJS-$(CONFIG_QUALITY_FILTER)        += $(QUALITY_OBJS) $(QUALITY_CPU_OBJS) vf_quality.o
-OBJS-$(CONFIG_QUALITY_CUDA_FILTER)   += $(QUALITY_OBJS) $(QUALITY_CUDA_OBJS) $(QUALITY_PTX:%=%.o)
+OBJS-$(CONFIG_QUALITY_CUDA_FILTER)   += $(QUALITY_OBJS) $(QUALITY_CPU_OBJS) $(QUALITY_CUDA_OBJS) \
+                                        $(QUALITY_PTX:%=%.o)
 OBJS-$(CONFIG_QUALITY_VULKAN_FILTER) += $(QUALITY_OBJS) $(QUALITY_CPU_OBJS) $(QUALITY_VULKAN_OBJS) \
                                         $(QUALITY_SPV:%=%.o)
 

@@ -26,8 +26,10 @@
 
 #include "libavfilter/avfilter.h"
 
+#include "devices.h"
 #include "metrics/plan.h"
 #include "picture.h"
+#include "upload.h"
 
 #define QUALITY_MAX_SLOTS 8
 
@@ -36,9 +38,12 @@ typedef struct QualityScorer QualityScorer;
 
 typedef struct QualityBackend {
     const char *name;
-    enum AVPixelFormat hw_format; ///< AV_PIX_FMT_NONE for software frames
+    enum AVPixelFormat hw_format; ///< of the frames that it takes besides software ones, or NONE
     int nb_slots;                 ///< pairs in flight, up to QUALITY_MAX_SLOTS
     size_t scorer_size;
+    /* NULL for the CPU. */
+    const QualityDriver *driver;
+    const QualityTransfer *transfer;
 
     /**
      * Prepares a zeroed scorer for frames from the devices of the given pictures only. The plan
@@ -65,6 +70,10 @@ typedef struct QualityBackend {
     void (*uninit)(QualityScorer *scorer);
 } QualityBackend;
 
-extern const QualityBackend ff_quality_cpu_backend;
+extern const QualityBackend ff_quality_cpu_backend, ff_quality_cuda_backend,
+    ff_quality_vulkan_backend;
+
+/** NULL if the build has none for such devices. */
+const QualityBackend *ff_quality_gpu_backend(enum AVHWDeviceType type);
 
 #endif /* AVFILTER_QUALITY_BACKEND_H */

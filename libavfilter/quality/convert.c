@@ -85,9 +85,24 @@ static int refuse(AVFilterContext *ctx, enum QualityInput input, const AVFrame *
     return AVERROR(EINVAL);
 }
 
-static void free_original(av_unused AVRefStructOpaque opaque, void *original)
+static void free_copies(av_unused AVRefStructOpaque opaque, void *object)
 {
-    av_frame_free(original);
+    QualityCopies *copies = object;
+
+    av_frame_free(&copies->original);
+    av_frame_free(&copies->uploaded);
+}
+
+int ff_quality_attach_copies(AVFrame *frame, enum QualityInput input)
+{
+    QualityCopies *copies = av_refstruct_alloc_ext(sizeof(*copies), 0, NULL, free_copies);
+
+    if (!copies)
+        return AVERROR(ENOMEM);
+    copies->input = input;
+    av_refstruct_unref(&frame->private_ref);
+    frame->private_ref = copies;
+    return 0;
 }
 
 static int fill_copy(SwsContext *scaler, AVFrame *copy, const AVFrame *frame, QualityColour target)
@@ -121,12 +136,12 @@ int ff_quality_convert(AVFilterContext *ctx, QualityConverter *converter, enum Q
 {
     const QualityColour source = ff_quality_colour(*frame);
     SwsContext **scaler        = &converter->scalers[input];
-    AVFrame *copy, **original;
+    AVFrame *copy;
     QualityColour target;
     int ret;
 
     if (ff_quality_format_supported(source.format))
-        return 0;
+        return (*frame)->hw_frames_ctx ? 0 : ff_quality_attach_copies(*frame, input);
     target = choose_target(ctx, input, source);
     if ((*frame)->hw_frames_ctx ||
         (ff_quality_is_rgb(source.format) && !sws_test_colorspace(target.matrix, 1)))
@@ -140,29 +155,26 @@ int ff_quality_convert(AVFilterContext *ctx, QualityConverter *converter, enum Q
     }
     if (!(copy = av_frame_alloc()))
         return AVERROR(ENOMEM);
-    ret = fill_copy(*scaler, copy, *frame, target);
-    if (ret >= 0 && !(original = av_refstruct_alloc_ext(sizeof(*original), 0, NULL, free_original)))
-        ret = AVERROR(ENOMEM);
-    if (ret < 0) {
+    if ((ret = fill_copy(*scaler, copy, *frame, target)) < 0 ||
+        (ret = ff_quality_attach_copies(copy, input)) < 0) {
         av_frame_free(&copy);
         return ret;
     }
-
-    /* private_ref belongs to the library that holds the frame. */
-    *original         = *frame;
-    copy->private_ref = original;
-    *frame            = copy;
+    ((QualityCopies *)copy->private_ref)->original = *frame;
+    *frame                                         = copy;
     return 0;
 }
 
 int ff_quality_restore(AVFrame **frame)
 {
-    AVFrame *const *original = (*frame)->private_ref;
+    const QualityCopies *copies = (*frame)->private_ref;
     AVFrame *restored;
 
-    if (!original)
+    if (!copies || !copies->original) {
+        av_refstruct_unref(&(*frame)->private_ref);
         return 0;
-    if (!(restored = av_frame_clone(*original)))
+    }
+    if (!(restored = av_frame_clone(copies->original)))
         return AVERROR(ENOMEM);
     FFSWAP(AVDictionary *, restored->metadata, (*frame)->metadata);
     av_frame_free(frame);

@@ -32,6 +32,16 @@
 #include "colour.h"
 #include "picture.h"
 
+/**
+ * The private_ref of each software frame inside the filter, which its clones share. That field
+ * belongs to the library that holds the frame.
+ */
+typedef struct QualityCopies {
+    enum QualityInput input;
+    AVFrame *original; ///< the frame that came in, if this one was converted from it
+    AVFrame *uploaded; ///< the picture on a device, once a job has needed it there
+} QualityCopies;
+
 /** Starts zeroed. */
 typedef struct QualityConverter {
     struct SwsContext *scalers[QUALITY_NB_INPUTS];
@@ -47,15 +57,18 @@ enum AVPixelFormat ff_quality_link_format(AVFilterLink *link);
 QualityText ff_quality_rgb_conversion(const AVFilterContext *ctx, enum QualityInput input,
                                       enum AVPixelFormat format);
 
+/** Gives a software frame its QualityCopies, with none in it. */
+int ff_quality_attach_copies(AVFrame *frame, enum QualityInput input);
+
 /**
  * Replaces a frame of an input, if need be, by a copy that can be scored. RGB gets the other
  * input's matrix and range. A hardware frame that would need it is refused, with the filters to
- * add. On failure *frame is unchanged.
+ * add. A software frame gets its QualityCopies. On failure *frame is unchanged.
  */
 int ff_quality_convert(AVFilterContext *ctx, QualityConverter *converter, enum QualityInput input,
                        AVFrame **frame);
 
-/** If a frame is such a copy, replaces it by the original, which gets the copy's metadata. */
+/** Undoes ff_quality_convert(). An original gets the metadata of its copy. */
 int ff_quality_restore(AVFrame **frame);
 
 void ff_quality_converter_uninit(QualityConverter *converter);

@@ -20,20 +20,18 @@
 
 #include <stdio.h>
 
-#include "libavutil/attributes.h"
-#include "libavutil/error.h"
-
+#include "backend.h"
 #include "devices.h"
 
-static av_cold const QualityDriver *find_driver(enum AVHWDeviceType type)
+const QualityBackend *ff_quality_gpu_backend(enum AVHWDeviceType type)
 {
 #if CONFIG_QUALITY_CUDA_FILTER
     if (type == AV_HWDEVICE_TYPE_CUDA)
-        return &ff_quality_cuda_driver;
+        return &ff_quality_cuda_backend;
 #endif
 #if CONFIG_QUALITY_VULKAN_FILTER
     if (type == AV_HWDEVICE_TYPE_VULKAN)
-        return &ff_quality_vk_driver;
+        return &ff_quality_vulkan_backend;
 #endif
     return NULL;
 }
@@ -41,9 +39,9 @@ static av_cold const QualityDriver *find_driver(enum AVHWDeviceType type)
 av_cold int ff_quality_gpu_open(AVBufferRef **device, enum AVHWDeviceType type, int n,
                                 enum QualityGpuKind worst)
 {
-    const QualityDriver *driver = find_driver(type);
+    const QualityBackend *backend = ff_quality_gpu_backend(type);
     enum QualityGpuKind kinds[QUALITY_MAX_GPUS];
-    const int count = driver ? driver->list(kinds) : 0;
+    const int count = backend ? backend->driver->list(kinds) : 0;
 
     for (enum QualityGpuKind kind = QUALITY_GPU_DISCRETE; kind <= worst; kind++) {
         for (int i = 0; i < count; i++) {
@@ -61,15 +59,15 @@ av_cold int ff_quality_gpu_open(AVBufferRef **device, enum AVHWDeviceType type, 
 av_cold enum QualityGpuKind ff_quality_gpu_kind(const AVBufferRef *device)
 {
     const AVHWDeviceContext *context = (const AVHWDeviceContext *)device->data;
-    const QualityDriver *driver      = find_driver(context->type);
+    const QualityBackend *backend    = ff_quality_gpu_backend(context->type);
 
-    return driver ? driver->kind(context) : QUALITY_GPU_UNUSABLE;
+    return backend ? backend->driver->kind(context) : QUALITY_GPU_UNUSABLE;
 }
 
 av_cold uint64_t ff_quality_gpu_free_memory(const AVBufferRef *device)
 {
     const AVHWDeviceContext *context = (const AVHWDeviceContext *)device->data;
-    const QualityDriver *driver      = find_driver(context->type);
+    const QualityBackend *backend    = ff_quality_gpu_backend(context->type);
 
-    return driver ? driver->free_memory(context) : 0;
+    return backend ? backend->driver->free_memory(context) : 0;
 }

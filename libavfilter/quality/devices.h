@@ -39,6 +39,7 @@ enum QualityGpuKind {
 
 /** What an API tells of its devices. None of these logs anything. */
 typedef struct QualityDriver {
+    enum AVHWDeviceType type;
     /** Gives the kinds by the numbers that av_hwdevice_ctx_create() takes, and returns the count. */
     int (*list)(enum QualityGpuKind kinds[QUALITY_MAX_GPUS]);
     enum QualityGpuKind (*kind)(const AVHWDeviceContext *device);

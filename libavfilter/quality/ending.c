@@ -99,6 +99,7 @@ void ff_quality_run_stop(AVFilterContext *ctx)
         s->run.error = ff_quality_pairing_check_offset(&s->inputs.pairing, 1);
     ff_quality_pipeline_uninit(&s->pipeline);
     ff_quality_inputs_uninit(&s->inputs);
+    ff_quality_uploader_uninit(&s->uploader);
     s->run.stopped = 1;
 }
 

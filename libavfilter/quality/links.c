@@ -81,27 +81,61 @@ static int check_memory(AVFilterLink *inlink)
     const enum AVPixelFormat hw_format = s->backend->hw_format;
     const AVPixFmtDescriptor *desc     = av_pix_fmt_desc_get(inlink->format);
 
-    if (hw_format == AV_PIX_FMT_NONE && desc->flags & AV_PIX_FMT_FLAG_HWACCEL) {
-        av_log(ctx, AV_LOG_ERROR,
-               "The %s input has %s frames, but this filter scores software frames. Use "
-               "quality_cuda or quality_vulkan on their own frames, or add hwdownload,format=%s.\n",
-               inlink->dstpad->name, desc->name,
-               av_get_pix_fmt_name(ff_quality_link_format(inlink)));
-        return AVERROR(EINVAL);
-    }
-    if (hw_format != AV_PIX_FMT_NONE && inlink->format != hw_format) {
-        const char *device = av_get_pix_fmt_name(hw_format);
+    if (!(desc->flags & AV_PIX_FMT_FLAG_HWACCEL) || inlink->format == hw_format)
+        return 0;
+    av_log(ctx, AV_LOG_ERROR,
+           "The %s input has %s frames, but this filter scores %s%ssoftware frames. Use "
+           "quality_cuda or quality_vulkan on their own frames, or add hwdownload,format=%s.\n",
+           inlink->dstpad->name, desc->name,
+           hw_format == AV_PIX_FMT_NONE ? "" : av_get_pix_fmt_name(hw_format),
+           hw_format == AV_PIX_FMT_NONE ? "" : " and ",
+           av_get_pix_fmt_name(ff_quality_link_format(inlink)));
+    return AVERROR(EINVAL);
+}
 
-        av_log(ctx, AV_LOG_ERROR,
-               "The %s input has %s frames, but this filter scores %s frames. Put -hwaccel %s "
-               "-hwaccel_output_format %s before that input or, if the device cannot decode it, "
-               "add %s.\n",
-               inlink->dstpad->name, desc->name, device, device, device,
-               hw_format == AV_PIX_FMT_CUDA ? "hwupload_cuda"
-                                            : "hwupload and -init_hw_device vulkan");
-        return AVERROR(EINVAL);
+AVBufferRef *ff_quality_input_device(const AVFilterContext *ctx)
+{
+    for (int i = QUALITY_REFERENCE; i >= QUALITY_DISTORTED; i--) {
+        const AVBufferRef *frames = ff_filter_link(ctx->inputs[i])->hw_frames_ctx;
+
+        /* A software link after hwmap has a frames context too. */
+        if (frames && av_pix_fmt_desc_get(ctx->inputs[i]->format)->flags & AV_PIX_FMT_FLAG_HWACCEL)
+            return ((const AVHWFramesContext *)frames->data)->device_ref;
     }
-    return 0;
+    return NULL;
+}
+
+/** Opens the best device. If there is none, FFmpeg's attempt, or the back end, will say why. */
+static av_cold int open_device(AVFilterContext *ctx, enum AVHWDeviceType type, AVBufferRef **device)
+{
+    int ret = ff_quality_gpu_open(device, type, 0, QUALITY_GPU_SOFTWARE);
+
+    if (ret == AVERROR(ENODEV))
+        ret = av_hwdevice_ctx_create(device, type, NULL, NULL, 0);
+    if (ret < 0)
+        av_log(ctx, AV_LOG_ERROR,
+               "Cannot open a %s device. The quality filter gives the same scores on the CPU.\n",
+               av_hwdevice_get_type_name(type));
+    return ret;
+}
+
+/** Chooses the device for software frames. A hardware decoder may start to give them at any time. */
+static av_cold int init_uploader(AVFilterContext *ctx)
+{
+    QualityContext *s              = ctx->priv;
+    const enum AVHWDeviceType type = s->backend->driver->type;
+    AVBufferRef *device = ff_quality_input_device(ctx), *opened = NULL;
+    int ret;
+
+    if (!device && ctx->hw_device_ctx &&
+        ((const AVHWDeviceContext *)ctx->hw_device_ctx->data)->type == type)
+        device = ctx->hw_device_ctx;
+    if (!device && (ret = open_device(ctx, type, &opened)) < 0)
+        return ret;
+    ret = ff_quality_uploader_init(&s->uploader, ctx, s->backend->transfer,
+                                   device ? device : opened, ff_quality_reads_chroma(&s->features));
+    av_buffer_unref(&opened);
+    return ret;
 }
 
 /** Whether negotiation has added a filter to convert between formats. */
@@ -169,11 +203,17 @@ static int check_default_matrix(AVFilterContext *ctx, enum QualityInput input)
     return 0;
 }
 
-static av_cold int config_input(AVFilterLink *inlink)
+static av_cold int check_inputs(AVFilterContext *ctx)
 {
-    const int ret = check_memory(inlink);
+    const QualityContext *s = ctx->priv;
+    int ret                 = 0;
 
-    return ret < 0 ? ret : check_unconverted(inlink);
+    for (int i = 0; i < QUALITY_NB_INPUTS && ret >= 0; i++)
+        if ((ret = check_memory(ctx->inputs[i])) >= 0)
+            ret = check_unconverted(ctx->inputs[i]);
+    for (int i = 0; i < QUALITY_NB_INPUTS && ret >= 0 && !s->options.ignore_tags; i++)
+        ret = check_default_matrix(ctx, i);
+    return ret;
 }
 
 /* The output inherits the distorted input's properties, its hardware frames context included. */
@@ -186,13 +226,12 @@ static av_cold int config_output(AVFilterLink *outlink)
     int ret = av_buffer_replace(&ff_filter_link(outlink)->hw_frames_ctx,
                                 ff_filter_link(ctx->inputs[QUALITY_DISTORTED])->hw_frames_ctx);
 
-    if (ret < 0)
+    if (ret < 0 || (s->choose_backend && (ret = s->choose_backend(ctx)) < 0) ||
+        (ret = check_inputs(ctx)) < 0)
         return ret;
-    for (int i = 0; i < QUALITY_NB_INPUTS && !s->options.ignore_tags; i++)
-        if ((ret = check_default_matrix(ctx, i)) < 0)
-            return ret;
     ff_quality_options_explain(ctx);
     if ((ret = ff_quality_options_fit_inputs(ctx)) < 0 ||
+        (s->backend->transfer && (ret = init_uploader(ctx)) < 0) ||
         (ret = ff_quality_pipeline_init(&s->pipeline, ctx, s->backend, &request)) < 0 ||
         (ret = ff_quality_inputs_init(&s->inputs, ctx, s->backend, &s->options)) < 0)
         return ret;
@@ -203,8 +242,8 @@ static av_cold int config_output(AVFilterLink *outlink)
 }
 
 const AVFilterPad ff_quality_inputs[QUALITY_NB_INPUTS] = {
-    { .name = "distorted", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_input },
-    { .name = "reference", .type = AVMEDIA_TYPE_VIDEO, .config_props = config_input },
+    { .name = "distorted", .type = AVMEDIA_TYPE_VIDEO },
+    { .name = "reference", .type = AVMEDIA_TYPE_VIDEO },
 };
 
 const AVFilterPad ff_quality_outputs[1] = {

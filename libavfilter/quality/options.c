@@ -147,6 +147,11 @@ const AVOption ff_quality_libvmaf_options[] = {
     GATE_OPTIONS
     FRAMESYNC_OPTIONS
     MAX_OFFSET_OPTION,
+    { "backend", "where to score; the scores are the same", OFFSET(backend), AV_OPT_TYPE_INT, { .i64 = QUALITY_ANY_BACKEND }, QUALITY_ANY_BACKEND, INT_MAX, FLAGS, .unit = "backend" },
+        VALUE("auto",   "on a GPU if there is one and that is faster", QUALITY_ANY_BACKEND, "backend"),
+        VALUE("cpu",    NULL, AV_HWDEVICE_TYPE_NONE,   "backend"),
+        VALUE("cuda",   NULL, AV_HWDEVICE_TYPE_CUDA,   "backend"),
+        VALUE("vulkan", NULL, AV_HWDEVICE_TYPE_VULKAN, "backend"),
     { NULL }
 };
 // clang-format on

@@ -41,6 +41,8 @@ enum QualityMetricBit {
     QUALITY_NB_METRICS
 };
 
+#define QUALITY_ANY_BACKEND (-1)
+
 /** The values of the min_KEY options. */
 typedef struct QualityMinimums {
 #define MEMBER(key, log_name, chroma, scale) char *key;
@@ -59,6 +61,7 @@ typedef struct QualityOptions {
     char *log_path;
     int log_format;     ///< enum QualityLogFormat
     int libvmaf_fields; ///< see QualityReportConfig
+    int backend;        ///< of the libvmaf filters: an AVHWDeviceType, or QUALITY_ANY_BACKEND
     int sync;           ///< enum QualitySync
     int offset;
     int64_t max_offset;

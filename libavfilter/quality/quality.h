@@ -32,6 +32,7 @@
 #include "backend.h"
 #include "align/inputs.h"
 #include "ending.h"
+#include "fallback.h"
 #include "model/set.h"
 #include "notes.h"
 #include "options.h"
@@ -44,9 +45,13 @@ typedef struct QualityContext {
     QualityOptions options;
     QualityFeatureSet features; ///< what the options expand to
     QualityModelSet models;
+    /** If set, replaces the back end once the inputs are configured. */
+    int (*choose_backend)(AVFilterContext *ctx);
     void (*after_summary)(AVFilterContext *ctx); ///< may be NULL
     QualityLoader loader;                        ///< set by a program that sends stand-ins
 
+    QualityFallback fallback;
+    QualityUploader uploader;
     QualityInputs inputs;
     QualityPipeline pipeline;
     QualityReport report;
@@ -60,6 +65,8 @@ extern const AVFilterPad ff_quality_outputs[1];
 int ff_quality_init(AVFilterContext *ctx, const QualityBackend *backend);
 int ff_quality_query_formats(const AVFilterContext *ctx, AVFilterFormatsConfig **cfg_in,
                              AVFilterFormatsConfig **cfg_out);
+/** That of the reference's hardware frames, else of the distorted input's, else NULL. */
+AVBufferRef *ff_quality_input_device(const AVFilterContext *ctx);
 int ff_quality_activate(AVFilterContext *ctx);
 int ff_quality_process_command(AVFilterContext *ctx, const char *command, const char *argument,
                                char *response, int response_size, int flags);

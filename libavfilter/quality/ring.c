@@ -81,7 +81,7 @@ static int prepare(QualityRing *ring, const QualityJob *job,
     for (int i = 0; i < QUALITY_NB_INPUTS; i++) {
         const AVFrame *frame = job->frames[i];
 
-        if (hw_format != (frame->hw_frames_ctx ? frame->format : AV_PIX_FMT_NONE)) {
+        if (frame->hw_frames_ctx && frame->format != hw_format) {
             av_log(ring->ctx, AV_LOG_ERROR, "The %s input has changed its kind of memory.\n",
                    avfilter_pad_get_name(ring->ctx->input_pads, i));
             return AVERROR(EINVAL);

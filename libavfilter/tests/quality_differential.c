@@ -24,7 +24,8 @@
  * Usage: quality_differential [BACKEND [CASES [FIRST [MAX_SIDE [SECONDS]]]]]
  *
  * A case depends on its number, MAX_SIDE and the device's formats. Consecutive cases take the
- * formats in turn. None is begun after SECONDS. With arguments, the counts are printed at the end.
+ * formats in turn. Of those that a GPU gets from the host, some have one input on the device.
+ * None is begun after SECONDS. With arguments, the counts are printed at the end.
  */
 
 #include <stdio.h>
@@ -49,6 +50,8 @@
 typedef struct Case {
     SceneStorage storage[RIG_INPUTS];
     int hidden;    ///< columns and rows of the allocation that lie beyond the frame's own size
+    int resident;  ///< the input that a GPU holds although frames come from the host, or -1
+    int wavers;    ///< it holds only every other frame of that input
     int own_pools; ///< a GPU's frames are allocated at just their size
     enum AVColorRange range;
     enum AVChromaLocation chroma_location;
@@ -189,7 +192,7 @@ static int choose_side(AVLFG *random, int min, int max)
     return one_in(random, 6) ? min : between(random, min, FFMAX(most, min + 16));
 }
 
-static void choose_storage(SceneStorage *s, AVLFG *random, int on_host)
+static void choose_storage(SceneStorage *s, AVLFG *random)
 {
     if (one_in(random, 2)) {
         s->left   = between(random, 0, 9);
@@ -197,12 +200,12 @@ static void choose_storage(SceneStorage *s, AVLFG *random, int on_host)
         s->right  = between(random, 0, 9);
         s->bottom = between(random, 0, 5);
     }
-    s->padding   = between(random, 0, 9) * on_host;
+    s->padding   = between(random, 0, 9);
     s->bottom_up = one_in(random, 3) && s->padding;
     s->dirty     = 1;
 }
 
-static void choose_case(Case *c, int number, const Formats *formats, int max_side, int on_host)
+static void choose_case(Case *c, int number, const Formats *formats, int max_side)
 {
     SceneStorage *dist = &c->storage[0], *ref = &c->storage[1];
     AVLFG random;
@@ -221,7 +224,7 @@ static void choose_case(Case *c, int number, const Formats *formats, int max_sid
         dist->height = between(&random, (ref->height + 5) / 6, ref->height);
     }
     for (int i = 0; i < RIG_INPUTS; i++)
-        choose_storage(&c->storage[i], &random, on_host);
+        choose_storage(&c->storage[i], &random);
 
     c->hidden          = one_in(&random, 3) ? between(&random, 1, 40) : 0;
     c->range           = one_in(&random, 3) ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
@@ -231,6 +234,8 @@ static void choose_case(Case *c, int number, const Formats *formats, int max_sid
     for (int n = 0; n < c->nb_pairs; n++)
         c->seeds[n] = av_lfg_get(&random);
     c->own_pools = one_in(&random, 8);
+    c->resident  = one_in(&random, 3) ? between(&random, 0, 1) : -1;
+    c->wavers    = one_in(&random, 3);
     for (int i = 0; i < RIG_INPUTS; i++)
         if (av_strstart(av_get_pix_fmt_name(c->storage[i].format), "yuvj", NULL))
             c->range = AVCOL_RANGE_JPEG;
@@ -255,6 +260,8 @@ static int make_frame(AVFrame **frame, const Case *c, int pair, int input, const
     SceneStorage storage = c->storage[input];
     int ret              = 0;
 
+    if (!device->on_host)
+        storage.padding = storage.bottom_up = 0;
     storage.right  += c->hidden;
     storage.bottom += c->hidden;
     *frame          = scene_paint(c->seeds[pair], input, &storage);
@@ -263,7 +270,7 @@ static int make_frame(AVFrame **frame, const Case *c, int pair, int input, const
     (*frame)->color_range     = c->range;
     (*frame)->chroma_location = c->chroma_location;
 
-    if (device->ref) {
+    if (!device->on_host) {
         AVFrame *source = *frame;
 
         *frame = NULL;
@@ -295,9 +302,15 @@ static int score(const Case *c, const RigDevice *device, AVDictionary **scores)
     Rig rig                               = { 0 };
     int ret                               = 0;
 
-    for (int n = 0; n < c->nb_pairs; n++)
-        for (int i = 0; ret >= 0 && i < RIG_INPUTS; i++)
-            ret = make_frame(&pairs[n][i], c, n, i, device, &pools[i]);
+    for (int i = 0; i < RIG_INPUTS; i++) {
+        const RigDevice gpu = { device->filter, device->hw_format, device->ref };
+        const int resident =
+            i == c->resident && gpu.ref && rig_device_holds(&gpu, c->storage[i].format);
+
+        for (int n = 0; ret >= 0 && n < c->nb_pairs; n++)
+            ret = make_frame(&pairs[n][i], c, n, i,
+                             resident && (n % 2 || !c->wavers) ? &gpu : device, &pools[i]);
+    }
     if (ret >= 0)
         ret = rig_open(&rig, device, c->options, c->threads, pairs[0]);
     if (ret >= 0)
@@ -356,8 +369,8 @@ static void describe(const Case *c)
                s->bottom, s->padding, s->bottom_up ? ", bottom up" : "");
     }
     if (av_dict_get_string(c->options, &options, '=', ':') >= 0)
-        printf("  %s, %d pairs, %d threads, %d hidden\n", options, c->nb_pairs, c->threads,
-               c->hidden);
+        printf("  %s, %d pairs, %d threads, %d hidden, resident %d%s\n", options, c->nb_pairs,
+               c->threads, c->hidden, c->resident, c->wavers ? " by turns" : "");
     av_free(options);
 }
 
@@ -368,7 +381,7 @@ static int check_case(int number, const RigDevice *device, const Formats *format
     const char *fault;
     RigDevice cpu;
 
-    choose_case(&c, number, formats, max_side, !device->ref);
+    choose_case(&c, number, formats, max_side);
     plain = plain_case(&c);
     if (rig_device_open(&cpu, "cpu") < 0 || score(&plain, &cpu, expected) < 0)
         fault = "the plain case failed";

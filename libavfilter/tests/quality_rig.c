@@ -29,18 +29,29 @@
 
 int rig_device_open(RigDevice *device, const char *backend)
 {
-    if (!strcmp(backend, "cpu")) {
-        *device = (RigDevice){ "quality", AV_PIX_FMT_NONE, NULL };
-        return 0;
+    static const struct {
+        const char *name;
+        enum AVHWDeviceType type;
+        RigDevice device;
+    } backends[] = {
+        { "cpu", AV_HWDEVICE_TYPE_NONE, { "quality", AV_PIX_FMT_NONE, NULL, 1 } },
+        { "cuda", AV_HWDEVICE_TYPE_CUDA, { "quality_cuda", AV_PIX_FMT_CUDA } },
+        { "cuda-host", AV_HWDEVICE_TYPE_CUDA, { "quality_cuda", AV_PIX_FMT_CUDA, NULL, 1 } },
+        { "vulkan", AV_HWDEVICE_TYPE_VULKAN, { "quality_vulkan", AV_PIX_FMT_VULKAN } },
+        { "vulkan-host",
+          AV_HWDEVICE_TYPE_VULKAN,
+          { "quality_vulkan", AV_PIX_FMT_VULKAN, NULL, 1 } },
+    };
+
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(backends); i++) {
+        if (strcmp(backend, backends[i].name) != 0)
+            continue;
+        *device = backends[i].device;
+        return backends[i].type == AV_HWDEVICE_TYPE_NONE
+                   ? 0
+                   : av_hwdevice_ctx_create(&device->ref, backends[i].type, NULL, NULL, 0);
     }
-    if (!strcmp(backend, "cuda"))
-        *device = (RigDevice){ "quality_cuda", AV_PIX_FMT_CUDA, NULL };
-    else if (!strcmp(backend, "vulkan"))
-        *device = (RigDevice){ "quality_vulkan", AV_PIX_FMT_VULKAN, NULL };
-    else
-        return AVERROR(EINVAL);
-    return av_hwdevice_ctx_create(&device->ref, av_hwdevice_find_type_by_name(backend), NULL, NULL,
-                                  0);
+    return AVERROR(EINVAL);
 }
 
 void rig_device_close(RigDevice *device)
@@ -53,7 +64,7 @@ int rig_device_holds(const RigDevice *device, enum AVPixelFormat format)
     AVHWFramesConstraints *constraints;
     int found = 0;
 
-    if (!device->ref)
+    if (device->on_host)
         return 1;
     constraints = av_hwdevice_get_hwframe_constraints(device->ref, NULL);
     for (int i = 0; constraints && constraints->valid_sw_formats[i] != AV_PIX_FMT_NONE; i++)
@@ -82,7 +93,7 @@ int rig_upload(const RigDevice *device, AVBufferRef **pool, const AVFrame *sourc
 {
     int ret;
 
-    if (!device->ref) {
+    if (device->on_host) {
         *copy = av_frame_clone(source);
         return *copy ? av_frame_make_writable(*copy) : AVERROR(ENOMEM);
     }
@@ -171,7 +182,7 @@ int rig_open(Rig *rig, const RigDevice *device, const AVDictionary *options, int
     avfilter_graph_set_auto_convert(rig->graph, AVFILTER_AUTO_CONVERT_NONE);
 
     filter = avfilter_graph_alloc_filter(rig->graph, definition, NULL);
-    if (!filter)
+    if (!filter || (device->ref && !(filter->hw_device_ctx = av_buffer_ref(device->ref))))
         return AVERROR(ENOMEM);
     if ((ret = init_filter(filter, options)) < 0)
         return ret;

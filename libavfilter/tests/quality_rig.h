@@ -37,6 +37,7 @@ typedef struct RigDevice {
     const char *filter;
     enum AVPixelFormat hw_format;
     AVBufferRef *ref; ///< NULL for the CPU
+    int on_host;      ///< the filter is given software frames
 } RigDevice;
 
 typedef struct Rig {
@@ -45,12 +46,12 @@ typedef struct Rig {
     int64_t sent;
 } Rig;
 
-/** Opens "cpu", "cuda" or "vulkan". */
+/** Opens "cpu", "cuda" or "vulkan"; "cuda-host" and "vulkan-host" keep frames on the host. */
 int rig_device_open(RigDevice *device, const char *backend);
 
 void rig_device_close(RigDevice *device);
 
-/** Whether the device has frames of this software format. */
+/** Whether the filter can be given frames of this software format. */
 int rig_device_holds(const RigDevice *device, enum AVPixelFormat format);
 
 /** Makes a pool of a GPU's frames, which the caller unreferences even after a failure. */

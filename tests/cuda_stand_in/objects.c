@@ -59,13 +59,27 @@ void *create(enum Kind kind, size_t size)
     return start;
 }
 
-static Object **find(enum Kind kind, const char *address, size_t size)
+static Object **search(enum Kind kind, const char *address, size_t size)
 {
     for (Object **link = &objects; *link; link = &(*link)->next)
         if ((*link)->kind == kind && address >= (*link)->start &&
             address + size <= (*link)->start + (*link)->size)
             return link;
-    breach(__func__, "a live object, and bytes inside it");
+    return NULL;
+}
+
+static Object **find(enum Kind kind, const char *address, size_t size)
+{
+    Object **link = search(kind, address, size);
+
+    if (!link)
+        breach(__func__, "a live object, and bytes inside it");
+    return link;
+}
+
+int is_pinned(const void *address)
+{
+    return !!search(HOST_MEMORY, address, 1);
 }
 
 void destroy(enum Kind kind, void *start)
@@ -107,7 +121,7 @@ static void push(CUcontext context)
 
 EXPORT CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device)
 {
-    LOCK();
+    FALLIBLE();
     *context = create(CONTEXT, sizeof(Stream));
     push(*context);
     return CUDA_SUCCESS;

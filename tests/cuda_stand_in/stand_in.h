@@ -91,6 +91,8 @@ void destroy(enum Kind kind, void *object);
 /** The context of the live object that holds these bytes. */
 CUcontext owner(enum Kind kind, const void *address, size_t size);
 
+int is_pinned(const void *address);
+
 /* streams.c */
 
 void finish_default_stream(CUcontext context);

@@ -21,6 +21,7 @@
  * Streams, events and copies. Queued work runs only when something waits for it.
  */
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,7 +38,7 @@ typedef struct Work {
     Event awaited;
     Launch launch;
     CUDA_MEMCPY2D copy;
-    char *snapshot; ///< of a copy's host source, which the caller may reuse at once
+    char *snapshot; ///< of a copy's pageable source, which the caller may reuse at once
 } Work;
 
 static Stream *resolve(CUstream stream)
@@ -70,6 +71,8 @@ static void run_until(Stream *stream, long position) // NOLINT(misc-no-recursion
         run_until(work->awaited.stream, work->awaited.position);
         if (work->launch.kernel)
             run_launch(&work->launch, owner(STREAM, stream, 1));
+        if (work->copy.srcHost && !work->snapshot)
+            owner(HOST_MEMORY, work->copy.srcHost, work->copy.WidthInBytes);
         for (size_t y = 0; y < work->copy.Height; y++)
             memcpy(target_row(&work->copy, y), source_row(&work->copy, y), work->copy.WidthInBytes);
 
@@ -106,6 +109,18 @@ void enqueue_launch(CUstream stream, const Launch *launch)
     enqueue(resolve(stream))->launch = *launch;
 }
 
+static void take_snapshot(Work *work)
+{
+    CUDA_MEMCPY2D *copy = &work->copy;
+
+    work->snapshot = malloc(copy->WidthInBytes * copy->Height);
+    REQUIRE(work->snapshot);
+    for (size_t y = 0; y < copy->Height; y++)
+        memcpy(work->snapshot + y * copy->WidthInBytes, source_row(copy, y), copy->WidthInBytes);
+    copy->srcHost  = work->snapshot;
+    copy->srcPitch = copy->WidthInBytes;
+}
+
 static void enqueue_copy(CUstream stream, const CUDA_MEMCPY2D *copy)
 {
     Work *work = enqueue(resolve(stream));
@@ -113,13 +128,11 @@ static void enqueue_copy(CUstream stream, const CUDA_MEMCPY2D *copy)
     work->copy = *copy;
     if (copy->srcMemoryType != CU_MEMORYTYPE_HOST)
         return;
-
-    work->snapshot = malloc(copy->WidthInBytes * copy->Height);
-    REQUIRE(work->snapshot);
-    for (size_t y = 0; y < copy->Height; y++)
-        memcpy(work->snapshot + y * copy->WidthInBytes, source_row(copy, y), copy->WidthInBytes);
-    work->copy.srcHost  = work->snapshot;
-    work->copy.srcPitch = copy->WidthInBytes;
+    /* Pinned memory is read only when the copy runs. */
+    if (!is_pinned(copy->srcHost))
+        take_snapshot(work);
+    if (setting("STAND_IN_TRACE", 0) && !work->snapshot)
+        fprintf(stderr, "stand-in: %zu pinned bytes sent\n", copy->WidthInBytes * copy->Height);
     if (setting("STAND_IN_EAGER", 0))
         finish(resolve(stream));
 }

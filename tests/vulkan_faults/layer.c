@@ -20,6 +20,7 @@
  * @file
  * A Vulkan layer for the tests that makes one device misbehave in the way that
  * $QUALITY_VULKAN_FAULT names. Some faults take a number, after a colon.
+ * With $QUALITY_VULKAN_DISCRETE it also passes for a discrete GPU.
  */
 
 #include <stdatomic.h>
@@ -32,6 +33,7 @@
     X(CreateDevice)                                                                                \
     X(GetPhysicalDeviceFeatures2)                                                                  \
     X(GetPhysicalDeviceFormatProperties2)                                                          \
+    X(GetPhysicalDeviceProperties)                                                                 \
     X(GetPhysicalDeviceProperties2)                                                                \
     X(GetPhysicalDeviceQueueFamilyProperties2)
 
@@ -108,6 +110,14 @@ static VKAPI_ATTR void VKAPI_CALL GetPhysicalDeviceFeatures2(VkPhysicalDevice de
         features_12->bufferDeviceAddress = VK_FALSE;
     if (fault("maintenance4") && features_13)
         features_13->maintenance4 = VK_FALSE;
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+GetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties *properties)
+{
+    next.GetPhysicalDeviceProperties(device, properties);
+    if (getenv("QUALITY_VULKAN_DISCRETE"))
+        properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
 }
 
 static VKAPI_ATTR void VKAPI_CALL

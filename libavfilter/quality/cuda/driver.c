@@ -109,4 +109,4 @@ static av_cold uint64_t free_memory(const AVHWDeviceContext *context)
     return result == CUDA_SUCCESS ? available : 0;
 }
 
-const QualityDriver ff_quality_cuda_driver = { list, kind, free_memory };
+const QualityDriver ff_quality_cuda_driver = { AV_HWDEVICE_TYPE_CUDA, list, kind, free_memory };

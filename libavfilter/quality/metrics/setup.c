@@ -21,15 +21,12 @@
 
 #include "setup.h"
 
-static int count_scored_planes(const QualitySetup *setup)
+int ff_quality_reads_chroma(const QualityFeatureSet *features)
 {
-    const QualityFeatureSet *set = setup->request.features;
-
-    for (int i = 0; i < set->nb_keys; i++)
-        if (set->keys[i].chroma != QUALITY_LUMA_ONLY)
-            return FFMIN(setup->inputs[QUALITY_DISTORTED].nb_planes,
-                         setup->inputs[QUALITY_REFERENCE].nb_planes);
-    return 1;
+    for (int i = 0; i < features->nb_keys; i++)
+        if (features->keys[i].chroma != QUALITY_LUMA_ONLY)
+            return 1;
+    return 0;
 }
 
 static int check_min_size(void *log_ctx, const QualitySetup *setup, const QualityFeature *feature)
@@ -74,7 +71,9 @@ int ff_quality_setup_init(void *log_ctx, QualitySetup *setup, const QualityReque
         .inputs  = { *distorted, *reference },
         .depth   = FFMAX(distorted->depth, reference->depth),
     };
-    setup->nb_planes = count_scored_planes(setup);
+    setup->nb_planes = ff_quality_reads_chroma(request->features)
+                           ? FFMIN(distorted->nb_planes, reference->nb_planes)
+                           : 1;
     for (int plane = 0; plane < setup->nb_planes; plane++) {
         setup->width[plane]  = width >> (plane ? reference->log2_chroma_w : 0);
         setup->height[plane] = height >> (plane ? reference->log2_chroma_h : 0);

@@ -47,6 +47,8 @@ typedef struct QualitySetup {
     int width[QUALITY_MAX_PLANES], height[QUALITY_MAX_PLANES];
 } QualitySetup;
 
+int ff_quality_reads_chroma(const QualityFeatureSet *features);
+
 /** Logs the reason for refusing a pair of layouts. The features must outlive the setup. */
 int ff_quality_setup_init(void *log_ctx, QualitySetup *setup, const QualityRequest *request,
                           const QualityLayout inputs[QUALITY_NB_INPUTS]);

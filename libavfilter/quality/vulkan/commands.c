@@ -59,21 +59,6 @@ static const VkMemoryBarrier2 copy_to_host_and_upload = {
     .dstAccessMask = VK_ACCESS_2_HOST_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT,
 };
 
-static void record_barriers(const FFVulkanFunctions *vk, VkCommandBuffer commands,
-                            const VkMemoryBarrier2 *memory, const VkImageMemoryBarrier2 *images,
-                            int nb_images)
-{
-    const VkDependencyInfo info = {
-        .sType                   = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-        .memoryBarrierCount      = !!memory,
-        .pMemoryBarriers         = memory,
-        .imageMemoryBarrierCount = nb_images,
-        .pImageMemoryBarriers    = images,
-    };
-
-    vk->CmdPipelineBarrier2(commands, &info);
-}
-
 static av_cold void record_tables(const QualityVkRunner *runner, QualityVkSlot *slot)
 {
     const FFVulkanFunctions *vk = &runner->device->vk.vkfn;
@@ -90,8 +75,7 @@ static av_cold void record_tables(const QualityVkRunner *runner, QualityVkSlot *
 static int record_start(const QualityVkRunner *runner, QualityVkSlot *slot,
                         const QualityPicture pictures[QUALITY_NB_INPUTS])
 {
-    FFVulkanContext *s    = &runner->device->vk;
-    const uint32_t family = s->nb_qfs > 1 ? VK_QUEUE_FAMILY_IGNORED : s->qfs[0];
+    FFVulkanContext *s = &runner->device->vk;
     VkImageMemoryBarrier2 barriers[QUALITY_NB_INPUTS * AV_NUM_DATA_POINTERS];
     int nb_barriers = 0;
     /* Adding a frame locks it. A decoder may be locking the same two, so all go by address. */
@@ -110,18 +94,19 @@ static int record_start(const QualityVkRunner *runner, QualityVkSlot *slot,
             ff_vk_frame_barrier(s, slot->exec, frame, barriers, &nb_barriers,
                                 VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
                                 VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, VK_ACCESS_2_SHADER_READ_BIT,
-                                VK_IMAGE_LAYOUT_GENERAL, family);
+                                VK_IMAGE_LAYOUT_GENERAL, ff_quality_vk_frame_family(s));
     }
 
     for (int i = 0; i < slot->memory->nb_copies; i++) {
         const VkImageMemoryBarrier2 discard = ff_quality_vk_image_discard(&slot->memory->copies[i]);
 
-        record_barriers(&s->vkfn, slot->exec->buf, NULL, &discard, 1);
+        ff_quality_vk_record_barriers(&s->vkfn, slot->exec->buf, NULL, &discard, 1);
     }
     if (!slot->memory->has_tables)
         record_tables(runner, slot);
     s->vkfn.CmdFillBuffer(slot->exec->buf, slot->memory->sums.buf, 0, VK_WHOLE_SIZE, 0);
-    record_barriers(&s->vkfn, slot->exec->buf, &upload_to_shader, barriers, nb_barriers);
+    ff_quality_vk_record_barriers(&s->vkfn, slot->exec->buf, &upload_to_shader, barriers,
+                                  nb_barriers);
     return 0;
 }
 
@@ -200,14 +185,14 @@ int ff_quality_vk_record_pair(const QualityVkRunner *runner, QualityVkSlot *slot
 
     for (int stage = 0; stage < runner->nb_stages; stage++) {
         if (stage)
-            record_barriers(vk, commands, &shader_to_shader, NULL, 0);
+            ff_quality_vk_record_barriers(vk, commands, &shader_to_shader, NULL, 0);
         for (int i = 0; i < runner->plan->nb_passes; i++)
             if (runner->stages[i] == stage)
                 record_pass(runner, slot, pictures, i);
     }
 
-    record_barriers(vk, commands, &shader_to_copy, NULL, 0);
+    ff_quality_vk_record_barriers(vk, commands, &shader_to_copy, NULL, 0);
     vk->CmdCopyBuffer(commands, slot->memory->sums.buf, runner->output.buf, 1, &output);
-    record_barriers(vk, commands, &copy_to_host_and_upload, NULL, 0);
+    ff_quality_vk_record_barriers(vk, commands, &copy_to_host_and_upload, NULL, 0);
     return 0;
 }

@@ -84,15 +84,14 @@ static av_cold int has_matrices(const FFVulkanContext *vk)
 }
 
 av_cold int ff_quality_vk_device_init(QualityVkDevice *device, AVFilterContext *filter,
-                                      const AVFrame *frame)
+                                      AVBufferRef *ref)
 {
-    const AVHWFramesContext *frames         = (AVHWFramesContext *)frame->hw_frames_ctx->data;
     const VkPhysicalDeviceProperties *props = &device->vk.props.properties;
     const char *missing;
     int ret;
 
     device->filter = filter;
-    if ((ret = ff_vk_init(&device->vk, filter, frames->device_ref, NULL)) < 0)
+    if ((ret = ff_vk_init(&device->vk, filter, ref, NULL)) < 0)
         return ret;
 
     snprintf(device->name, sizeof(device->name), "%.250s (driver %.250s %.250s)", props->deviceName,
@@ -156,4 +155,37 @@ int ff_quality_vk_check(const QualityVkDevice *device, VkResult result, const ch
     return result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY
                ? AVERROR(ENOMEM)
                : AVERROR_EXTERNAL;
+}
+
+int ff_quality_vk_finish(QualityVkDevice *device, FFVkExecContext *exec, int wait)
+{
+    const FFVulkanFunctions *vk = &device->vk.vkfn;
+    VkDevice handle             = device->vk.hwctx->act_dev;
+    const VkResult result = wait ? vk->WaitForFences(handle, 1, &exec->fence, VK_TRUE, UINT64_MAX)
+                                 : vk->GetFenceStatus(handle, exec->fence);
+
+    if (result == VK_NOT_READY)
+        return AVERROR(EAGAIN);
+    if (result != VK_SUCCESS)
+        return ff_quality_vk_check(device, result, "finish scoring");
+
+    ff_vk_exec_discard_deps(&device->vk, exec);
+    /* If the next recording fails, its fence is never signalled and must not be waited for. */
+    exec->had_submission = 0;
+    return 0;
+}
+
+void ff_quality_vk_record_barriers(const FFVulkanFunctions *vk, VkCommandBuffer commands,
+                                   const VkMemoryBarrier2 *memory,
+                                   const VkImageMemoryBarrier2 *images, int nb_images)
+{
+    const VkDependencyInfo info = {
+        .sType                   = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+        .memoryBarrierCount      = !!memory,
+        .pMemoryBarriers         = memory,
+        .imageMemoryBarrierCount = nb_images,
+        .pImageMemoryBarriers    = images,
+    };
+
+    vk->CmdPipelineBarrier2(commands, &info);
 }

@@ -38,9 +38,8 @@ typedef struct QualityVkDevice {
     char name[VK_MAX_PHYSICAL_DEVICE_NAME_SIZE + VK_MAX_DRIVER_NAME_SIZE + VK_MAX_DRIVER_INFO_SIZE];
 } QualityVkDevice;
 
-/** Opens the device of a frame; logs any feature that it lacks. uninit() follows even a failure. */
-int ff_quality_vk_device_init(QualityVkDevice *device, AVFilterContext *filter,
-                              const AVFrame *frame);
+/** Logs any feature that the device lacks. uninit() follows even a failure. */
+int ff_quality_vk_device_init(QualityVkDevice *device, AVFilterContext *filter, AVBufferRef *ref);
 
 void ff_quality_vk_device_uninit(QualityVkDevice *device);
 
@@ -49,5 +48,19 @@ int ff_quality_vk_check_frame(const QualityVkDevice *device, const AVFrame *fram
 
 /** Turns the result of a call into 0 or an error code; action completes "Could not ...". */
 int ff_quality_vk_check(const QualityVkDevice *device, VkResult result, const char *action);
+
+/** Unlike ff_vk_exec_wait(), this can poll, and it reports a lost device. */
+int ff_quality_vk_finish(QualityVkDevice *device, FFVkExecContext *exec, int wait);
+
+/** Records a memory barrier, unless that is NULL, and those of images. */
+void ff_quality_vk_record_barriers(const FFVulkanFunctions *vk, VkCommandBuffer commands,
+                                   const VkMemoryBarrier2 *memory,
+                                   const VkImageMemoryBarrier2 *images, int nb_images);
+
+/** The queue family for a frame's barrier. FFmpeg shares its images if there are several. */
+static inline uint32_t ff_quality_vk_frame_family(const FFVulkanContext *s)
+{
+    return s->nb_qfs > 1 ? VK_QUEUE_FAMILY_IGNORED : s->qfs[0];
+}
 
 #endif /* AVFILTER_QUALITY_VULKAN_DEVICE_H */

@@ -168,4 +168,4 @@ static av_cold uint64_t free_memory(const AVHWDeviceContext *context)
     return most;
 }
 
-const QualityDriver ff_quality_vk_driver = { list, kind, free_memory };
+const QualityDriver ff_quality_vk_driver = { AV_HWDEVICE_TYPE_VULKAN, list, kind, free_memory };

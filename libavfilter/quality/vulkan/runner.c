@@ -146,25 +146,6 @@ static av_cold void uninit_slot(QualityVkDevice *device, QualityVkSlot *slot)
     av_refstruct_unref(&slot->views.cache);
 }
 
-/** Unlike ff_vk_exec_wait(), this can poll, and it reports a lost device. */
-static int finish(QualityVkDevice *device, FFVkExecContext *exec, int wait)
-{
-    const FFVulkanFunctions *vk = &device->vk.vkfn;
-    VkDevice handle             = device->vk.hwctx->act_dev;
-    const VkResult result = wait ? vk->WaitForFences(handle, 1, &exec->fence, VK_TRUE, UINT64_MAX)
-                                 : vk->GetFenceStatus(handle, exec->fence);
-
-    if (result == VK_NOT_READY)
-        return AVERROR(EAGAIN);
-    if (result != VK_SUCCESS)
-        return ff_quality_vk_check(device, result, "finish scoring");
-
-    ff_vk_exec_discard_deps(&device->vk, exec);
-    /* If the next recording fails, its fence is never signalled and must not be waited for. */
-    exec->had_submission = 0;
-    return 0;
-}
-
 av_cold int ff_quality_vk_runner_init(QualityVkRunner *runner, QualityVkDevice *device,
                                       QualityVkPipelines *pipelines, const QualityPlan *plan,
                                       int nb_slots)
@@ -248,7 +229,8 @@ int ff_quality_vk_runner_collect(QualityVkRunner *runner, int slot_index, int wa
     const int64_t *output = output_of(runner, slot);
     int ret;
 
-    while ((ret = finish(runner->device, slot->exec, wait)) >= 0 && output[QUALITY_VK_STALE_VIEW])
+    while ((ret = ff_quality_vk_finish(runner->device, slot->exec, wait)) >= 0 &&
+           output[QUALITY_VK_STALE_VIEW])
         if ((ret = repeat_for_stale_view(runner, slot)) < 0)
             break;
     if (ret < 0)

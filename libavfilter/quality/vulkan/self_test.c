@@ -28,11 +28,13 @@
 #include "libavutil/lfg.h"
 #include "libavutil/mem.h"
 
+#include "libavfilter/quality/convert.h"
 #include "libavfilter/quality/metrics/cambi.h"
 #include "libavfilter/quality/metrics/ssim.h"
 
 #include "runner.h"
 #include "self_test.h"
+#include "transfer.h"
 
 /* More than one strip, and enough for every metric. */
 #define WIDTH  272
@@ -50,6 +52,7 @@ typedef struct SelfTest {
     AVFrame *frames[QUALITY_NB_INPUTS], *device_frames[QUALITY_NB_INPUTS];
     QualityPicture pictures[QUALITY_NB_INPUTS];
     AVBufferRef *pool;
+    QualityUploader uploader;
     QualityVkRunner runner;
 } SelfTest;
 
@@ -163,11 +166,12 @@ static av_cold int open_pool(QualityVkDevice *device, AVBufferRef **pool, const 
     return av_hwframe_ctx_init(*pool);
 }
 
-static av_cold int upload(SelfTest *t, QualityVkDevice *device, int input)
+/** Makes a hardware frame in the picture's own format, as a decoder would. */
+static av_cold int make_device_frame(SelfTest *t, QualityVkDevice *device, int input)
 {
     const AVFrame *frame = t->frames[input], *first = t->frames[0];
     /* A pool makes command buffers for all the device's queues, so like pictures share one. */
-    const int shares = input && frame->format == first->format && frame->width == first->width &&
+    const int shares = t->pool && frame->format == first->format && frame->width == first->width &&
                        frame->height == first->height;
     int ret;
 
@@ -179,19 +183,40 @@ static av_cold int upload(SelfTest *t, QualityVkDevice *device, int input)
     return av_hwframe_transfer_data(t->device_frames[input], frame, 0);
 }
 
+/** Each picture reaches the device as that of the real run does. */
+static av_cold int upload(SelfTest *t, QualityVkDevice *device,
+                          const QualityPicture real[QUALITY_NB_INPUTS],
+                          QualityPicture pictures[QUALITY_NB_INPUTS])
+{
+    QualityPicture given[QUALITY_NB_INPUTS];
+    int ret = ff_quality_uploader_init(&t->uploader, device->filter, &ff_quality_vk_transfer,
+                                       device->vk.device_ref, t->plan.setup.nb_planes > 1);
+
+    for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++) {
+        given[input] = t->pictures[input];
+        if (real[input].frame->hw_frames_ctx) {
+            ret                = make_device_frame(t, device, input);
+            given[input].frame = t->device_frames[input];
+        } else {
+            /* As of one input, so that like pictures share a pool here too. */
+            ret = ff_quality_attach_copies(t->frames[input], QUALITY_DISTORTED);
+        }
+    }
+    return ret < 0 ? ret : ff_quality_upload(&t->uploader, t->layouts, given, pictures);
+}
+
 static av_cold int run_on_device(SelfTest *t, QualityVkDevice *device,
-                                 QualityVkPipelines *pipelines, const int64_t **results)
+                                 QualityVkPipelines *pipelines,
+                                 const QualityPicture real[QUALITY_NB_INPUTS],
+                                 const int64_t **results)
 {
     QualityPicture pictures[QUALITY_NB_INPUTS];
     int ret = ff_quality_vk_runner_init(&t->runner, device, pipelines, &t->plan, 1);
 
     /* The groups walk several steps, as they do in pictures of real sizes. */
     t->runner.strips.min_rows = STEPS * QUALITY_STEP;
-    for (int input = 0; input < QUALITY_NB_INPUTS && ret >= 0; input++) {
-        ret             = upload(t, device, input);
-        pictures[input] = (QualityPicture){ .frame = t->device_frames[input] };
-    }
-    if (ret < 0 || (ret = ff_quality_vk_runner_submit(&t->runner, 0, pictures)) < 0)
+    if (ret < 0 || (ret = upload(t, device, real, pictures)) < 0 ||
+        (ret = ff_quality_vk_runner_submit(&t->runner, 0, pictures)) < 0)
         return ret;
     return ff_quality_vk_runner_collect(&t->runner, 0, 1, results);
 }
@@ -216,7 +241,8 @@ static av_cold int compare(const QualityVkDevice *device, const QualityPlan *pla
 }
 
 av_cold int ff_quality_vk_self_test(QualityVkDevice *device, QualityVkPipelines *pipelines,
-                                    const QualitySetup *setup)
+                                    const QualitySetup *setup,
+                                    const QualityPicture real[QUALITY_NB_INPUTS])
 {
     SelfTest *t             = av_mallocz(sizeof(*t));
     const int64_t *expected = NULL, *got = NULL;
@@ -227,7 +253,7 @@ av_cold int ff_quality_vk_self_test(QualityVkDevice *device, QualityVkPipelines 
 
     if ((ret = make_pair(t, device->filter, setup)) >= 0 &&
         (ret = run_on_cpu(t, device->filter, &expected)) >= 0)
-        ret = run_on_device(t, device, pipelines, &got);
+        ret = run_on_device(t, device, pipelines, real, &got);
     for (int i = 0; i < t->features.nb_features && ret >= 0; i++)
         ret = compare(device, &t->plan, t->features.features[i], expected, got);
 
@@ -242,6 +268,7 @@ av_cold int ff_quality_vk_self_test(QualityVkDevice *device, QualityVkPipelines 
         av_frame_free(&t->device_frames[input]);
     }
     av_buffer_unref(&t->pool);
+    ff_quality_uploader_uninit(&t->uploader);
     av_free(t);
     return ret;
 }

@@ -26,6 +26,7 @@
  * pattern has the setup's formats and options, so that it runs the same pipelines.
  */
 int ff_quality_vk_self_test(QualityVkDevice *device, QualityVkPipelines *pipelines,
-                            const QualitySetup *setup);
+                            const QualitySetup *setup,
+                            const QualityPicture real[QUALITY_NB_INPUTS]);
 
 #endif /* AVFILTER_QUALITY_VULKAN_SELF_TEST_H */
