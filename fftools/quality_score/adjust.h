@@ -28,7 +28,7 @@
 #include "routes.h"
 
 /** Settles what the first frames show: shapes and, if asked to, colours. */
-int score_adjust_before(ScoreFile *source, ScoreEncode *encode);
+int score_adjust_before(ScoreFile *source, ScoreEncode *encode, ScoreRoute route);
 
 /**
  * Follows the advice in an encode's result, unless the user has settled that matter or it has been

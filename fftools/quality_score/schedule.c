@@ -136,10 +136,10 @@ static int review(Task *task, ScoreFile *source, ScoreEncode *encode, ScoreRoute
     return 0;
 }
 
-static int prepare(Task *task, ScoreFile *source, ScoreEncode *encode)
+static int prepare(Task *task, ScoreFile *source, ScoreEncode *encode, ScoreRoute route)
 {
     if (encode->file.first)
-        return score_adjust_before(source, encode);
+        return score_adjust_before(source, encode, route);
     task->stage             = STAGE_DONE;
     encode->result.status   = AVERROR_INVALIDDATA;
     encode->result.messages = encode->file.messages;
@@ -153,7 +153,7 @@ int score_all(ScoreRequest *request, ScoreDevices *devices)
     int ret          = tasks && group.encodes ? 0 : AVERROR(ENOMEM);
 
     for (int i = 0; i < request->nb_encodes && ret >= 0; i++)
-        ret = prepare(&tasks[i], group.source, &request->encodes[i]);
+        ret = prepare(&tasks[i], group.source, &request->encodes[i], score_route(devices, 0));
     while (ret >= 0) {
         const int jobs = gather(&group, request, tasks, devices);
 
