@@ -4,6 +4,7 @@ import json
 import sys
 
 import harness
+import pytest
 
 PEER = """#!/bin/sh
 test "$(wc -c < "$7")" = $(($2 * $3 * 3 / 2)) && test "$9" = vif && echo " 1000.000 ms/frame"
@@ -29,3 +30,18 @@ def test_results_chart_and_peer(tmp_path):
     ours = peers["180p 8-bit vif"]["median"]
     assert peers["180p 8-bit vif, other"]["notes"] == {"times_ours": 1000 / ours}
     assert "MS-SSIM" in (tmp_path / "chart.svg").read_text()
+
+
+@pytest.mark.parametrize("backend", ["vulkan"], indirect=True)
+def test_software_frames(backend, tmp_path):
+    clip, results = tmp_path / "clip.mp4", tmp_path / "results.json"
+    harness.ffmpeg(*harness.lavfi("testsrc2=s=320x180:d=0.04"), "-c:v", "mpeg4", clip)
+    options = ["--backend", backend.name, "--repeats", 1, "--megapixels", 0.01, "--json", results]
+
+    harness.run(
+        [sys.executable, "-m", "bench", "software", *options, "--encodes", clip, clip],
+        cwd=harness.ROOT,
+    )
+
+    rows = {row["case"]: row for row in json.loads(results.read_text())["rows"]}
+    assert rows["quality_vulkan, 180p mpeg4, scored"]["notes"]["frames"] == 1

@@ -73,19 +73,25 @@ def test_each_frame_is_sent_once_and_chroma_only_if_it_is_read(backend, metric, 
     assert sent == sorted([128 * count for count in rows] * 3)
 
 
-def test_a_failed_call_never_gives_wrong_scores(backend, tmp_path):
+@pytest.mark.parametrize(
+    ("upload", "waits"),
+    [
+        (OWN_CONTEXT, ["cuStreamSynchronize"]),
+        (FROM_HOST, ["cuStreamSynchronize", "cuEventSynchronize"]),
+    ],
+    ids=["on-device", "from-host"],
+)
+def test_a_failed_call_never_gives_wrong_scores(backend, upload, waits, tmp_path):
     frames = 6
     expected = harness.CPU.scores(*inputs(frames), OPTIONS)
-    calls = calls_on_distinct_paths(backend, frames, OWN_CONTEXT)
+    calls = calls_on_distinct_paths(backend, frames, upload)
     assert {"cuGraphLaunch", "cuEventQuery", "cuEventSynchronize", "cuMemHostAlloc"} <= {
         n for _, n in calls
     }
 
     for number, name in calls:
         log = tmp_path / f"{number}.json"
-        result = score(
-            backend, frames, OWN_CONTEXT, f"{OPTIONS}:log_path={log}", STAND_IN_FAIL=number
-        )
+        result = score(backend, frames, upload, f"{OPTIONS}:log_path={log}", STAND_IN_FAIL=number)
         scores = harness.parse_metadata(result.stdout)
         case = f"call {number}, {name}:\n{result.stderr}"
         assert "stand-in: failing" in result.stderr, case
@@ -95,7 +101,7 @@ def test_a_failed_call_never_gives_wrong_scores(backend, tmp_path):
             assert logged["complete"] <= (len(logged["frames"]) == frames), case
         if result.returncode == 0:
             # Only teardown, and FFmpeg's own context switches, may fail without failing the run.
-            assert name.startswith(("cuCtxP", "cuStreamSynchronize")), case
+            assert name.startswith(("cuCtxP", *waits)), case
             assert scores == expected, case
         # Nothing can be released in a context that cannot be entered.
         assert leaks(result) == 0 or name == "cuCtxPushCurrent_v2", case

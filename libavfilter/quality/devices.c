@@ -23,13 +23,14 @@
 #include "backend.h"
 #include "devices.h"
 
+/* The patch series adds this file before configure knows of the GPU filters. */
 const QualityBackend *ff_quality_gpu_backend(enum AVHWDeviceType type)
 {
-#if CONFIG_QUALITY_CUDA_FILTER
+#if defined(CONFIG_QUALITY_CUDA_FILTER) && CONFIG_QUALITY_CUDA_FILTER
     if (type == AV_HWDEVICE_TYPE_CUDA)
         return &ff_quality_cuda_backend;
 #endif
-#if CONFIG_QUALITY_VULKAN_FILTER
+#if defined(CONFIG_QUALITY_VULKAN_FILTER) && CONFIG_QUALITY_VULKAN_FILTER
     if (type == AV_HWDEVICE_TYPE_VULKAN)
         return &ff_quality_vulkan_backend;
 #endif

@@ -234,8 +234,8 @@ static void choose_case(Case *c, int number, const Formats *formats, int max_sid
     for (int n = 0; n < c->nb_pairs; n++)
         c->seeds[n] = av_lfg_get(&random);
     c->own_pools = one_in(&random, 8);
-    c->resident  = one_in(&random, 3) ? between(&random, 0, 1) : -1;
-    c->wavers    = one_in(&random, 3);
+    c->resident  = number % 3 - 1;
+    c->wavers    = number % 2;
     for (int i = 0; i < RIG_INPUTS; i++)
         if (av_strstart(av_get_pix_fmt_name(c->storage[i].format), "yuvj", NULL))
             c->range = AVCOL_RANGE_JPEG;
