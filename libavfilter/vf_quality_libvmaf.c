@@ -24,6 +24,8 @@
 
 #include "config_components.h"
 
+#include <stdlib.h>
+
 #include "libavutil/attributes.h"
 #include "libavutil/avstring.h"
 #include "libavutil/internal.h"
@@ -91,7 +93,9 @@ static av_cold void find_gpu(AVFilterContext *ctx)
     if (*device && ff_quality_gpu_kind(*device) == QUALITY_GPU_DISCRETE)
         return;
     av_buffer_unref(device);
-    if (ff_quality_gpu_open(device, AV_HWDEVICE_TYPE_CUDA, 0, QUALITY_GPU_DISCRETE) < 0)
+    /* Job schedulers withhold GPUs with this variable, which Vulkan ignores. */
+    if (ff_quality_gpu_open(device, AV_HWDEVICE_TYPE_CUDA, 0, QUALITY_GPU_DISCRETE) < 0 &&
+        !getenv("CUDA_VISIBLE_DEVICES"))
         ff_quality_gpu_open(device, AV_HWDEVICE_TYPE_VULKAN, 0, QUALITY_GPU_DISCRETE);
 }
 

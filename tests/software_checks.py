@@ -9,6 +9,7 @@ import harness
 REFERENCE = "testsrc2=s=400x250,trim=end_frame={}"
 DISTORTED = f"{REFERENCE},noise=alls=12:allf=t"
 FRAMES = 10
+NO_CUDA = {**harness.CUDA_EMULATED.env, "STAND_IN_DEVICES": "0"}
 
 
 def run_libvmaf(env: Mapping[str, str], options: str = "", frames: int = FRAMES) -> clips.Run:

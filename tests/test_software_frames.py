@@ -8,7 +8,7 @@ import pytest
 import score_checks
 from clips import in_step
 from harness import CPU
-from software_checks import assert_scored, run_libvmaf
+from software_checks import NO_CUDA, assert_scored, run_libvmaf
 from vmaf_checks import MADE_UP_MODEL
 
 NO_VULKAN = {"VK_DRIVER_FILES": "/nonexistent"}
@@ -100,9 +100,8 @@ def test_libvmaf_chooses(backend, env, options, chosen):
 def test_libvmaf_takes_a_software_device_only_if_told_to(backend):
     if "llvmpipe" not in backend.ffmpeg("-v", "verbose", check=False).stderr:
         pytest.skip("there is a real device")
-    env = {"CUDA_VISIBLE_DEVICES": ""}
-    assert_scored(run_libvmaf(env, frames=1), "cpu", frames=1)
-    assert_scored(run_libvmaf(env, "backend=vulkan", frames=1), "vulkan", frames=1)
+    assert_scored(run_libvmaf(NO_CUDA, frames=1), "cpu", frames=1)
+    assert_scored(run_libvmaf(NO_CUDA, "backend=vulkan", frames=1), "vulkan", frames=1)
 
 
 def test_libvmaf_scores_hardware_frames_where_they_are(gpu_backend):

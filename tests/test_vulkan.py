@@ -184,14 +184,13 @@ def test_uploads_under_validation(logged):
     assert_validated(log.read_text())
 
 
-def libvmaf_on(backend, fault):
-    """Runs the libvmaf filter where lavapipe passes for a graphics card."""
+@pytest.fixture
+def card(backend, monkeypatch):
+    """With a fault, even "none", lavapipe passes for the only graphics card."""
     if "llvmpipe" not in backend.ffmpeg(*VERBOSE, check=False).stderr:
         pytest.skip("the filter might choose another device")
-    card = with_env(
-        with_fault(backend, fault), QUALITY_VULKAN_DISCRETE="1", CUDA_VISIBLE_DEVICES=""
-    )
-    return software_checks.run_libvmaf(card.env)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    return with_env(backend, QUALITY_VULKAN_DISCRETE="1", **software_checks.NO_CUDA)
 
 
 @pytest.mark.parametrize(
@@ -205,18 +204,23 @@ def libvmaf_on(backend, fault):
         (f"lost-silently:{IN_FLIGHT + 2}", "VK_ERROR_DEVICE_LOST"),
     ],
 )
-def test_libvmaf_uses_a_card_until_it_fails(backend, fault, reason):
-    run = libvmaf_on(backend, fault)
+def test_libvmaf_uses_a_card_until_it_fails(card, fault, reason):
+    run = software_checks.run_libvmaf(with_fault(card, fault).env)
     software_checks.assert_scored(run, "cpu" if reason else "vulkan", takes_over=bool(reason))
     assert (reason or "Chose backend=vulkan") in run.result.stderr
 
 
-def test_libvmaf_fails_if_a_later_pair_is_wrong(backend):
+def test_libvmaf_fails_if_a_later_pair_is_wrong(card):
     """Each pair has three dispatches, and the self-test comes first."""
-    run = libvmaf_on(backend, f"skip-dispatch:{3 + 8 * 3 + 1}")
+    run = software_checks.run_libvmaf(with_fault(card, f"skip-dispatch:{3 + 8 * 3 + 1}").env)
     assert run.result.returncode
     assert "earlier scores may be wrong too. Set backend=cpu." in run.result.stderr
     assert run.log["complete"] is False
+
+
+def test_libvmaf_leaves_a_card_that_is_withheld_from_cuda(card):
+    env = {**with_fault(card, "none").env, "CUDA_VISIBLE_DEVICES": ""}
+    software_checks.assert_scored(software_checks.run_libvmaf(env), "cpu")
 
 
 def test_one_image_on_both_inputs(validating):
