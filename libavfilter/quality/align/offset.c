@@ -42,6 +42,10 @@
 /** Changes tell neighbouring offsets apart better than pictures do. */
 #define MERIT(d) ((d).picture + 20 * (d).change)
 
+/** An offset is not for the whole video if so many frames are clearly better without it. */
+#define FRAMES_IN_PLACE 5
+#define CLEAR_SAVING    1
+
 /** What the last frames must save, less a toll for each that lags, where the ends agree too. */
 #define END_PROOF    3
 #define END_LAG_TOLL 0.15
@@ -65,6 +69,30 @@ int ff_quality_refuse_rates(QualityPairing *p)
     return AVERROR_INVALIDDATA;
 }
 
+static int64_t partner_on(const QualityPairing *p, const Diagonal *d, int64_t distorted)
+{
+    return d->reference +
+           (d->in_order ? distorted - d->distorted
+                        : DISTORTED(p, distorted)->nearest - DISTORTED(p, d->distorted)->nearest);
+}
+
+/** Whether earlier frames were clearly right where they were, as they are before a cut. */
+static int began_in_place(const QualityPairing *p, const Diagonal *d)
+{
+    const QualityTrack *track = &p->tracks[QUALITY_DISTORTED];
+    const double good         = ff_quality_cost(p, d->distorted, d->reference) + CLEAR_SAVING;
+    int count                 = 0;
+
+    for (int64_t n = FFMAX(track->skip, track->count - track->size); n < d->distorted; n++) {
+        const QualityFrame *frame = DISTORTED(p, n);
+
+        count += frame->partner >= 0 && !ff_quality_thumbnail_is_blank(&frame->thumbnail) &&
+                 frame->cost < good &&
+                 frame->cost + 2 * CLEAR_SAVING < ff_quality_cost(p, n, partner_on(p, d, n));
+    }
+    return count >= FRAMES_IN_PLACE;
+}
+
 static int refuse(QualityPairing *p, const Diagonal *d)
 {
     const double ratio  = p->ratio && !p->same_rate ? p->ratio : 1;
@@ -72,7 +100,7 @@ static int refuse(QualityPairing *p, const Diagonal *d)
 
     if (d->in_order && !p->same_rate && d->reference == d->distorted + p->config.offset)
         return ff_quality_refuse_rates(p);
-    p->has_right_offset = 1;
+    p->has_right_offset = !began_in_place(p, d);
     p->right_offset     = llrint(frames < 0 ? frames / ratio : frames);
     av_log(p->config.log_ctx, AV_LOG_ERROR,
            "Distorted frame %" PRId64 " shows reference frame %" PRId64
@@ -82,13 +110,6 @@ static int refuse(QualityPairing *p, const Diagonal *d)
            "or put in, trim the inputs to match. sync=pts trusts the timestamps.\n",
            d->distorted, d->reference, p->right_offset);
     return AVERROR_INVALIDDATA;
-}
-
-static int64_t partner_on(const QualityPairing *p, const Diagonal *d, int64_t distorted)
-{
-    return d->reference +
-           (d->in_order ? distorted - d->distorted
-                        : DISTORTED(p, distorted)->nearest - DISTORTED(p, d->distorted)->nearest);
 }
 
 static void add_savings(const QualityPairing *p, Diagonal *d, int64_t first, int64_t end)
