@@ -24,6 +24,7 @@
 #include "libavutil/log.h"
 #include "libavutil/mem.h"
 #include "libavutil/parseutils.h"
+#include "libavutil/pixdesc.h"
 
 #include "libavfilter/quality/options.h"
 
@@ -199,6 +200,34 @@ static int set_format_option(Parser *p, const Option *option, const char *value)
     return av_dict_set(&p->file->format_options, option->key, value, 0);
 }
 
+static int set_size(Parser *p, const Option *option, const char *value)
+{
+    int width, height;
+
+    if (av_parse_video_size(&width, &height, value) < 0)
+        return refuse("--size takes a size such as 1920x1080, not %s.\n", value);
+    return set_format_option(p, option, value);
+}
+
+static int set_pixel_format(Parser *p, const Option *option, const char *value)
+{
+    if (av_get_pix_fmt(value) == AV_PIX_FMT_NONE)
+        return refuse("--pix-fmt has no %s; see ffmpeg -pix_fmts.\n", value);
+    return set_format_option(p, option, value);
+}
+
+static int set_rate(Parser *p, const Option *option, const char *value)
+{
+    ScoreMessages unwanted = { 0 }, *outer = score_messages_route(&unwanted);
+    AVRational rate;
+    const int ret = av_parse_video_rate(&rate, value);
+
+    score_messages_route(outer);
+    if (ret < 0)
+        return refuse("--rate takes a frame rate such as 25 or 30000/1001, not %s.\n", value);
+    return set_format_option(p, option, value);
+}
+
 static int set_rotation(Parser *p, const Option *option, const char *value)
 {
     const int ret = parse_integer(option, value, -360, 360, &p->file->rotation);
@@ -253,9 +282,9 @@ static const Option options[] = {
 
     { "--stream", "N", "FFmpeg's index of the stream; by default the first video", OF_FILE, set_stream },
     { "--format", "NAME", "the demuxer", OF_FILE, set_format },
-    { "--size", "WxH", "of raw video", OF_FILE, set_format_option, "video_size" },
-    { "--pix-fmt", "FORMAT", "of raw video; default yuv420p", OF_FILE, set_format_option, "pixel_format" },
-    { "--rate", "FPS", "of raw video, or of images such as img%04d.png; default 25", OF_FILE, set_format_option, "framerate" },
+    { "--size", "WxH", "of raw video", OF_FILE, set_size, "video_size" },
+    { "--pix-fmt", "FORMAT", "of raw video; default yuv420p", OF_FILE, set_pixel_format, "pixel_format" },
+    { "--rate", "FPS", "of raw video, or of images such as img%04d.png; default 25", OF_FILE, set_rate, "framerate" },
     { "--rotate", "DEGREES", "clockwise, in place of the file's own rotation", OF_FILE, set_rotation },
 
     { "--log", "FILE", "per-frame scores: .json, .csv, .xml or .sub; " NAME_MARK " names each encode", OF_ENCODE, set_log },
