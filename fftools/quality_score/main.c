@@ -69,6 +69,10 @@ static void handle_signals(void (*handler)(int))
 {
     signal(SIGINT, handler);
     signal(SIGTERM, handler);
+#ifdef SIGHUP
+    if (signal(SIGHUP, handler) == SIG_IGN) // under nohup
+        signal(SIGHUP, SIG_IGN);
+#endif
 #ifdef SIGPIPE
     signal(SIGPIPE, handler);
 #endif
