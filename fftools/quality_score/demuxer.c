@@ -180,6 +180,13 @@ static int64_t time_if_key(const AVPacket *packet)
     return packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
 }
 
+/** At the end of the packets: the Y4M demuxer drops half a frame without a word. */
+static int has_half_frame(const ScoreDemuxer *d)
+{
+    return d->packets_end > 0 && !strcmp(d->format->iformat->name, "yuv4mpegpipe") &&
+           avio_tell(d->format->pb) > d->packets_end + (int64_t)strlen("FRAME");
+}
+
 int score_demuxer_read(ScoreDemuxer *d, AVPacket *packet)
 {
     int ret;
@@ -192,6 +199,10 @@ int score_demuxer_read(ScoreDemuxer *d, AVPacket *packet)
         av_log(NULL, AV_LOG_ERROR, "A segment is missing, or is not on this machine.\n");
         return AVERROR_INVALIDDATA;
     }
+    if (ret == AVERROR_EOF && has_half_frame(d))
+        av_log(NULL, AV_LOG_ERROR, "The last frame is incomplete.\n");
+    if (ret >= 0)
+        d->packets_end = packet->pos + packet->size;
     if (ret >= 0 && may_jump(d))
         close_jump(d, packet);
     return ret;

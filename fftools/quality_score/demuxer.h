@@ -35,6 +35,7 @@ typedef struct ScoreDemuxer {
     int (*io_open)(AVFormatContext *format, AVIOContext **io, const char *url, int flags,
                    AVDictionary **options);
     int lost_segment;
+    int64_t packets_end; ///< the position after the latest packet
 
     /* In the stream's time base. */
     int64_t shift; ///< added to all timestamps
