@@ -101,6 +101,7 @@ int score_merge_add(ScoreMerge *m, int part, ScoreRun *run)
     if (!m->gave_up) {
         if (!part)
             m->comparison.backend = run->result.backend;
+        score_list_append(&m->result.messages.warnings, &run->notices);
         outer = score_messages_route(&m->result.messages);
         ret   = replay(m, before);
         score_messages_route(outer);

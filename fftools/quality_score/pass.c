@@ -32,7 +32,6 @@ typedef struct Stream {
     ScoreReader reader;
     ScoreChain chains[QUALITY_NB_INPUTS];
     ScoreComparison comparison;
-    ScoreList notices; ///< why earlier attempts failed
 } Stream;
 
 static int start_reader(ScoreReader *reader, const ScorePass *pass, ScoreFile *file, ScoreSpan span,
@@ -87,7 +86,7 @@ static void end_stream(Stream *s, ScorePass *pass, int status)
 
     pass->jumped |= s->reader.jumped;
     score_list_append(&result->messages.warnings, &decoding.warnings);
-    score_list_append(&result->messages.warnings, &s->notices);
+    score_list_append(&result->messages.warnings, &s->run->notices);
     /* Whatever the filter made of a damaged file, the damage is the news. */
     if (decoding.errors.count) {
         result->messages.errors = decoding.errors;
@@ -202,7 +201,7 @@ static int fall_back(Stream *s, const ScorePass *pass)
     }
     if (!s->route.device || !s->route.may_use_cpu || result->status == AVERROR_INVALIDDATA)
         return 0;
-    score_list_add(&s->notices, "It was scored on the CPU, since the GPU failed: %s",
+    score_list_add(&s->run->notices, "It was scored on the CPU, since the GPU failed: %s",
                    result->messages.errors.count ? result->messages.errors.texts[0]
                                                  : av_err2str(result->status));
     s->route = (ScoreRoute){ .may_use_cpu = 1 };

@@ -41,6 +41,7 @@ typedef struct ScoreRun {
     atomic_int *cancelled;    ///< may be NULL
 
     ScoreResult result;
+    ScoreList notices;        ///< why earlier attempts failed; they are among its warnings too
     ScoreRecording recording; ///< of a part
 } ScoreRun;
 
