@@ -204,6 +204,13 @@ static int match_geometry(ScoreFile *source, ScoreEncode *encode, ScoreRoute rou
     if (!refused && !may_have_lost_rotation(source, &encode->file))
         return 0;
     ret = geometry_sample(&g, source, &encode->file, lead, scaler);
+    if (!ret && refused && source->first->flags & AV_FRAME_FLAG_INTERLACED) {
+        ScoreFile progressive = *source;
+
+        progressive.upright =
+            ff_quality_text("yadif%s%s", *source->upright.text ? "," : "", source->upright.text);
+        ret = geometry_sample(&g, &progressive, &encode->file, lead, scaler);
+    }
     if (!ret && refused && !score_option(encode, "offset") &&
         (offset = find_rough_offset(source, encode, route))) {
         lead -= offset * score_period(offset > 0 ? source : &encode->file);
