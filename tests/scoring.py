@@ -1,5 +1,6 @@
 """Runs quality-score, and the ffmpeg command whose log it must match. Standard library only."""
 
+import csv
 import json
 import re
 from dataclasses import dataclass
@@ -53,8 +54,13 @@ def report(source: object, *args: object, status: int | None = 0, **run_args: ob
 
 
 def read_log(path: Path) -> str:
-    """Without the speed, which is all that differs between runs."""
-    return re.sub(r'\bfps(": [\d.]+|="[\d.]+")', "fps", path.read_text())
+    """Without the name of the back end, which is all that may differ between runs."""
+    return re.sub(r'\bbackend(": |=)"\w+"', "backend", path.read_text())
+
+
+def column(log: Path, name: str) -> list[str]:
+    """Of a CSV log."""
+    return [row[name] for row in csv.DictReader(log.read_text().splitlines())]
 
 
 def filter_log(
