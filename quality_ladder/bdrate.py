@@ -179,9 +179,10 @@ def _differences(anchor: Stored, test: Stored) -> list[str]:
         if a != b and None not in (a, b):
             found.append(f"{name} is {a} against {b}")
     fewer, more = sorted((anchor.frames, test.frames))
-    if are_fewer(fewer, more):
+    slack = min(0.02 * more, max(3, 0.002 * more))  # an encoder may drop a frame or two at the end
+    if more - fewer > slack:
         found.append(f"{anchor.frames} frames were scored against {test.frames}")
-    elif are_fewer(more - abs(anchor.start - test.start), more):
+    elif abs(anchor.start - test.start) > slack:
         found.append(f"they begin at the source's frame {anchor.start} against {test.start}")
     return found
 

@@ -37,7 +37,7 @@ def _score(args: Namespace) -> int:
         say(f"warning: {ladder.source.path}: {warning}")
     for rendition in ladder.renditions:
         for warning in rendition.warnings:
-            say(f"warning: {rendition.path}: {warning}")
+            say(f"warning: {rendition.id}: {warning}")
     print(report.table(ladder))
     print(f"Results: {printable(str(args.out))}", flush=True)
     for problem in (problems := report.problems(ladder)):

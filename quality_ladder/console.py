@@ -44,6 +44,11 @@ def say(message: str) -> None:
         print(printable(message), file=sys.stderr, flush=True)
 
 
+def shows_progress() -> bool:
+    """Whether a child may draw on our standard error."""
+    return sys.stderr.isatty() and not _SILENCED.get()
+
+
 @contextmanager
 def progress_bar(title: str, duration: float | None) -> Iterator[Callable[[float], None]]:
     """Gives a function that takes the seconds of video done. The bar appears at its first call."""

@@ -1,11 +1,16 @@
 """What an encoder accepts, and how to set its quality."""
 
 import math
+import os
 import re
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from .console import LadderError
-from .tools import Tools
+from .request import Grid
+from .tools import Tools, find_ffmpeg
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,7 @@ class Encoder:
     name: str
     pixel_formats: list[str]  # empty if it does not say
     scale: QualityScale | None
+    options: frozenset[str]  # its own
 
     @property
     def device(self) -> str | None:
@@ -77,6 +83,10 @@ def _declared_scale(help_text: str, option: str) -> QualityScale | None:
     return QualityScale(option, 0, float(top[1]) if top else math.inf, line[1].startswith("int"))
 
 
+def option_names(help_text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"^ *-([\w-]+)", help_text, re.MULTILINE))
+
+
 def parse_encoder(help_text: str, crf_option: str | None) -> Encoder:
     """From the output of ffmpeg -h encoder=NAME. For a codec's name that lists all its encoders."""
     first = help_text.split("\nEncoder ")[0]
@@ -87,15 +97,32 @@ def parse_encoder(help_text: str, crf_option: str | None) -> Encoder:
     else:
         scales = [known for names, known in _KNOWN_SCALES.items() if re.fullmatch(names, name)]
         scales += [_declared_scale(first, option) for option in ("crf", "qp")]
-    return Encoder(name, formats[1].split() if formats else [], next(filter(None, scales), None))
+    scale = next(filter(None, scales), None)
+    return Encoder(name, formats[1].split() if formats else [], scale, option_names(first))
 
 
-def describe_encoder(tools: Tools, name: str, crf_option: str | None) -> Encoder:
-    help_text = tools.ffmpeg("-h", f"encoder={name}").output
-    if not help_text.startswith("Encoder "):
-        present = re.findall(r"^ V\S+ (\w\S*)", tools.ffmpeg("-encoders").output, re.MULTILINE)
-        scaled = [e for e in present if any(re.fullmatch(names, e) for names in _KNOWN_SCALES)]
-        raise LadderError(
-            f"this ffmpeg has no encoder {name}; give --encoder one such as {', '.join(scaled)}"
-        )
-    return parse_encoder(help_text, crf_option)
+def _candidates(tools: Tools, given: Path | None) -> list[Path]:
+    """`given` is a program, its folder or its name on PATH. Without it: ours, then PATH's."""
+    if given:
+        return [find_ffmpeg(given, "--encode-with")]
+    on_path = (shutil.which("ffmpeg", path=folder) for folder in os.get_exec_path() if folder)
+    return list(dict.fromkeys([tools.own_ffmpeg, *(Path(found) for found in on_path if found)]))
+
+
+def find_encoder(tools: Tools, grid: Grid) -> tuple[Path, Encoder]:
+    """The first ffmpeg that has the encoder, and what that says about it."""
+    candidates = _candidates(tools, grid.ffmpeg)
+    for program in candidates:
+        with suppress(OSError):  # one that cannot be started has none
+            help_text = tools.ffmpeg("-h", f"encoder={grid.encoder}", program=program).output
+            if help_text.startswith("Encoder "):
+                return program, parse_encoder(help_text, grid.crf_option)
+    listing = tools.ffmpeg("-encoders", program=candidates[0]).output
+    present = re.findall(r"^ V\S+ (\w\S*)", listing, re.MULTILINE)
+    scaled = [e for e in present if any(re.fullmatch(names, e) for names in _KNOWN_SCALES)]
+    raise LadderError(
+        f"no encoder {grid.encoder} in {' or '.join(map(str, candidates))}. Install an ffmpeg that "
+        "has it (conda-forge's, Debian's and Homebrew's have x264, x265, libvpx and SVT-AV1), and "
+        "put it on PATH or give --encode-with FFMPEG; or for x264 and x265, ./run build -Dgpl=true"
+        + (f"; or give --encoder one of {', '.join(scaled)}" if scaled else "")
+    )

@@ -3,19 +3,54 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from .console import LadderError, progress_bar, say
-from .encoders import Encoder
+from .encoders import Encoder, find_encoder, option_names
 from .folder import sha256
-from .media import STREAM, Video
+from .media import AS_STORED, Video, content_digest
+from .request import Grid
+from .scoring import Picture
+from .settings import Settings
 from .tools import Tools, file_url
+
+# Where chroma samples lie, across and down, in 256ths of a luma sample.
+_SITINGS = {
+    "left": (0, 128),
+    "topleft": (0, 0),
+    "top": (128, 0),
+    "bottomleft": (0, 256),
+    "bottom": (128, 256),
+}
+
+
+@dataclass(frozen=True)
+class Program:
+    """The ffmpeg that encodes, which may be years older than ours."""
+
+    path: Path
+    version: str
+    options: frozenset[str]
+
+    @property
+    def is_recent(self) -> bool:
+        """FFmpeg 7.1 or later, whatever its version is called."""
+        return "apply_cropping" in self.options
+
+    @property
+    def as_stored(self) -> list[str]:
+        if self.is_recent:
+            return AS_STORED
+        # It would copy the container's rotation to an encode that is already turned.
+        return ["-noautorotate", *["-display_rotation", "0"] * ("display_rotation" in self.options)]
 
 
 @dataclass(frozen=True)
 class Recipe:
+    program: Program
     encoder: Encoder
     height: int
     crf: float | None
@@ -27,8 +62,33 @@ class Recipe:
         crf = "" if self.crf is None else f"-crf{self.crf:g}"
         return f"{self.encoder.name}-{self.height}p{crf}"
 
+    @property
+    def settings(self) -> Settings:
+        layout = {"pix_fmt": self.pixel_format} if self.pixel_format else {}
+        return Settings(self.encoder.name, {**self.options, **layout})
 
-def scaled_width(source: Video, height: int) -> int:
+
+def recipes_of(grid: Grid, tools: Tools) -> list[Recipe]:
+    path, encoder = find_encoder(tools, grid)
+    if path != tools.own_ffmpeg:
+        say(f"Encoding with {path}")
+    # The help begins with the program's options and those of all codecs.
+    sections = tools.ffmpeg("-h", "full", program=path).output.split(" AVOptions:\n", 2)
+    known = option_names("".join(sections[:2])) | encoder.options
+    for name in filter(None, [*grid.options, grid.crf_option]):
+        if name not in known:  # ffmpeg would pass over one that another encoder has
+            raise LadderError(f"{encoder.name} has no option {name}")
+    version = tools.ffmpeg("-version", program=path).output
+    program = Program(path, version, known)
+    crfs: list[float | None] = [*dict.fromkeys(grid.crfs)] or [None]
+    return [
+        Recipe(program, encoder, height, crf, grid.pixel_format, grid.options)
+        for height in dict.fromkeys(grid.heights)
+        for crf in crfs
+    ]
+
+
+def scaled_width(source: Picture, height: int) -> int:
     """The even width nearest to the source's shape, and no larger than the source."""
     nearest = 2 * round(source.width * height / source.height / 2)
     return max(2, min(nearest, source.width // 2 * 2))
@@ -45,20 +105,41 @@ def _pixel_format(source: Video, recipe: Recipe) -> str | None:
     return next((name for name in wanted if name in recipe.encoder.pixel_formats), None)
 
 
-def encoding_args(source: Video, recipe: Recipe) -> list[str]:
-    """Everything but the files. Refuses a recipe that cannot be followed."""
-    if recipe.height > source.height:
-        raise LadderError(f"height {recipe.height} is above the source's {source.height}")
-    encoder = recipe.encoder
-    size = f"{scaled_width(source, recipe.height)}:{recipe.height}"
-    # Unless told, scale takes chroma for centred and shifts it, which only smaller sizes pay for.
-    siting = "left" if source.subsampling == "444" else source.chroma_location
-    flags = "lanczos+accurate_rnd+full_chroma_int"
-    filters = [f"scale={size}:flags={flags}:in_chroma_loc={siting}:out_chroma_loc={siting}"]
-    args = ["-map", f"0:{STREAM}", "-fps_mode", "passthrough"]  # every frame, once
+def _siting(program: Program, source: Video, pixel_format: str | None) -> list[str]:
+    """Unless told, scale takes chroma for centred and shifts it, which smaller sizes pay for."""
+    location = "left" if source.subsampling == "444" else source.chroma_location
+    if program.is_recent:
+        return [f"in_chroma_loc={location}", f"out_chroma_loc={location}"]
+    across, down = _SITINGS.get(location, (128, 128))
+    options = []
+    for side, layout in (("in", source.subsampling), ("out", pixel_format or "")):
+        halved_down = re.search("420|nv12|p010", layout)
+        options += [f"{side}_h_chr_pos={across}"] * bool(halved_down or "422" in layout)
+        options += [f"{side}_v_chr_pos={down}"] * bool(halved_down)
+    return options
+
+
+def _encoding(source: Video, picture: Picture, recipe: Recipe) -> list[str]:
+    """ffmpeg's options before the encode. Refuses a recipe that cannot be followed."""
+    if recipe.height > picture.height:
+        raise LadderError(f"height {recipe.height} is above the source's {picture.height}")
+    encoder, pixel_format = recipe.encoder, _pixel_format(source, recipe)
+    scale = [
+        f"scale={scaled_width(picture, recipe.height)}:{recipe.height}",
+        "flags=lanczos+accurate_rnd+full_chroma_int",
+        *_siting(recipe.program, source, pixel_format),
+    ]
+    filters = [
+        "sidedata=mode=delete:type=DISPLAYMATRIX",
+        picture.upright or "null",
+        ":".join(scale),
+    ]
+    args = ["-map", f"0:{source.specifier}"]
+    sync = "-fps_mode" if "fps_mode" in recipe.program.options else "-vsync"  # before FFmpeg 5.1
+    args += [sync, "passthrough"]  # every frame, once
     if encoder.name not in ("mpeg1video", "mpeg2video"):  # their clock must be the frame rate
         args += ["-enc_time_base", "1/60000"]  # fine enough for any rate; MPEG-4 has no finer
-    if pixel_format := _pixel_format(source, recipe):
+    if pixel_format:
         if (
             encoder.pixel_formats
             and not encoder.device
@@ -85,15 +166,22 @@ class Encodes:
     Its checksum is written beside it last, so a partial or altered one is never trusted.
     """
 
-    def __init__(self, tools: Tools, source: Video, folder: Path, scratch: Path) -> None:
+    def __init__(
+        self, tools: Tools, source: Video, picture: Picture, folder: Path, scratch: Path
+    ) -> None:
         self._tools = tools
         self._source = source
+        self._picture = picture
         self._folder = folder
         self._scratch = scratch
-        self._origin = [sha256(source.path), tools.ffmpeg("-version").output]
+        self._content = content_digest(tools, source)
+
+    def _args(self, recipe: Recipe, url: str) -> list[str]:
+        reading = [*self._source.input_args, *recipe.program.as_stored]
+        return [*reading, "-i", url, *_encoding(self._source, self._picture, recipe)]
 
     def path(self, recipe: Recipe) -> Path:
-        inputs = json.dumps([*self._origin, *encoding_args(self._source, recipe)])
+        inputs = json.dumps([recipe.program.version, *self._args(recipe, self._content)])
         digest = hashlib.sha256(inputs.encode()).hexdigest()
         return self._folder / f"{recipe.name}-{digest[:10]}.mkv"
 
@@ -108,18 +196,14 @@ class Encodes:
             say(f"Keeping {count} {recipe.name}: already encoded")
             return
         partial = self._scratch / path.name
-        self._encode(encoding_args(self._source, recipe), partial, f"{count} {recipe.name}")
+        self._encode(recipe, partial, f"{count} {recipe.name}")
         self._folder.mkdir(exist_ok=True)
         os.replace(partial, path)
         checksum.write_bytes(checksum_line())
 
-    def _encode(self, args: Sequence[str], output: Path, title: str) -> None:
+    def _encode(self, recipe: Recipe, output: Path, title: str) -> None:
+        args = [*self._args(recipe, file_url(self._source.path)), file_url(output)]
         with progress_bar(f"Encoding {title}", self._source.duration) as progress:
-            run = self._tools.ffmpeg(
-                "-i", file_url(self._source.path), *args, file_url(output), progress=progress
-            )
+            run = self._tools.ffmpeg(*args, program=recipe.program.path, progress=progress)
         if run.status:
             raise LadderError(f"encoding failed: {run.reason}")
-        for message in run.messages:
-            if "has not been used for any stream" in message.text:
-                raise LadderError(f"the encoder ignored -{message.text.split()[2]}")

@@ -1,7 +1,6 @@
 """Decodes single frames of a video again, exactly those that a log names."""
 
 import itertools
-import json
 import math
 import re
 import tempfile
@@ -12,7 +11,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from .console import LadderError
-from .media import Video
+from .media import AS_STORED, Video, ask
 from .moments import Place
 from .pictures import Space, Y4m
 from .tools import Tools, file_url
@@ -79,13 +78,7 @@ class Footage:
     )
 
     def _is_continuous(self, video: Video) -> bool:
-        run = self.tools.ffprobe(
-            *(*video.input_args, "-select_streams", video.specifier, "-of", "json"),
-            *("-show_entries", "stream=time_base:packet=dts", file_url(video.path)),
-        )
-        if run.status:
-            raise LadderError(run.reason)
-        info = json.loads(run.output)
+        info = ask(self.tools, video, "-show_entries", "stream=time_base:packet=dts")
         second = 1 / Fraction(info["streams"][0]["time_base"])
         times = [packet.get("dts", math.nan) for packet in info["packets"]]
         return all(0 < later - time < second for time, later in itertools.pairwise(times))
@@ -121,6 +114,7 @@ class Footage:
             chain = [side.filters, picking, "setpts=N/TB", side.space.filters(video)]
             with self._decoders:
                 run = self.tools.ffmpeg(
+                    *AS_STORED,
                     # A graph that is rebuilt, as at a change of size, would start counting again.
                     *(*video.input_args, *seek, "-reinit_filter", "0", "-i", file_url(video.path)),
                     *("-map", f"0:{video.specifier}", "-vf", ",".join(filter(None, chain))),

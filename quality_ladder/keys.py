@@ -1,10 +1,11 @@
 """The metrics and keys that an ffmpeg's quality filters offer, as their help lists them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from .console import LadderError, UsageError
+from .request import Request
 from .tools import Tools
 
 
@@ -40,18 +41,39 @@ def main_keys(keys: Mapping[str, Key]) -> dict[str, str]:
     return found
 
 
-def choose(keys: Mapping[str, Key], metrics: Sequence[str], key: str | None) -> tuple[str, str]:
-    """From --metrics and --key: the filters' `metrics` option, and the key to rank by."""
-    main, metrics = main_keys(keys), metrics or ["psnr_hvs", "vif", "ms_ssim"]
-    if unknown := [metric for metric in metrics if metric not in (*main, "all")]:
-        raise UsageError(f"--metrics: no metric '{unknown[0]}' in {', '.join(main)}")
-    key = key or main.get(metrics[0]) or next(iter(keys))
+def _check_rankable(keys: Mapping[str, Key], key: str) -> None:
     if key not in keys:
         raise UsageError(f"--key: no key '{key}' in {', '.join(keys)}")
     if keys[key].lower_is_better:
         raise UsageError(f"renditions cannot be ranked by {key}, as lower is better; set --key")
-    wanted = ["all"] if "all" in metrics else dict.fromkeys([*metrics, keys[key].metric])
-    return "+".join(wanted), key
+
+
+def metrics_option(keys: Mapping[str, Key], request: Request) -> str | None:
+    """quality-score's --metrics, with the key's among them. Refuses names that `keys` lack."""
+    main, metrics = main_keys(keys), list(request.metrics)
+    if unknown := [metric for metric in metrics if metric not in (*main, "all")]:
+        raise UsageError(f"--metrics: no metric '{unknown[0]}' in {', '.join(main)}")
+    key = request.key or (main.get(metrics[0]) if metrics else None)
+    if key and request.model and key not in keys:
+        # A model's keys begin with its name.
+        names = re.findall(r"\bname=([^:|\\]+)", request.model)
+        key = "vmaf" if key.startswith(("vmaf", *names)) else key
+    if key:
+        _check_rankable(keys, key)
+    if "all" in metrics:
+        return "all"
+    if not key:
+        return None
+    return (
+        ",".join(dict.fromkeys([*metrics, keys[key].metric])) if metrics else f"+{keys[key].metric}"
+    )
+
+
+def ranking_key(scored: Mapping[str, Key], request: Request) -> str:
+    """The one asked for, else the first metric's. A build without models has no VMAF."""
+    main = main_keys(scored)
+    first = (main[metric] for metric in (*request.metrics[:1], "vmaf", *main) if metric in main)
+    return request.key or next(first, "")
 
 
 def title(name: str, key: Key) -> str:

@@ -88,7 +88,9 @@ def _compose(moment: Moment, source: Picture, encode: Picture, scaler: str) -> S
 def _inputs(ladder: Ladder, rung: Rendition, footage: Footage) -> tuple[Input, Input]:
     source, encode = footage.source, footage.renditions[rung.id]
     space = Space.common(source, encode, ladder.source.height)
-    return Input(source, rung.source_filter, space), Input(encode, rung.filter, space)
+    for_source = ",".join(filter(None, [ladder.source.upright, rung.source_filter]))
+    for_encode = ",".join(filter(None, [rung.upright, rung.filter]))
+    return Input(source, for_source, space), Input(encode, for_encode, space)
 
 
 def take(

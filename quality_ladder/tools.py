@@ -1,5 +1,6 @@
-"""Finds and runs ffmpeg and ffprobe."""
+"""Finds and runs quality-score, ffmpeg and ffprobe."""
 
+import json
 import os
 import re
 import shutil
@@ -8,11 +9,12 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from .console import LadderError
+from .console import LadderError, UsageError, shows_progress
 
 _MESSAGE = re.compile(
     r"(?P<origin>(?:\[[^]]* @ \w+\] )*)\[(?P<level>panic|fatal|error|warning|info|verbose)\] "
@@ -37,7 +39,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Run:
-    status: int | None  # None if its exit was not awaited
+    status: int
     output: str
     messages: list[Message]
 
@@ -48,12 +50,17 @@ class Run:
         return "; ".join(errors[:2]) or f"ffmpeg stopped early (status {self.status})"
 
 
+def _parsed(status: int, output: str, log: str) -> Run:
+    matches = map(_MESSAGE.match, log.splitlines())
+    return Run(status, output, [Message(*match.groups()) for match in matches if match])
+
+
 def file_url(path: Path) -> str:
     """Keeps ffmpeg from reading a name as a protocol or an option."""
     return f"file:{path.absolute()}"
 
 
-def find_ffmpeg(given: Path | None) -> Path:
+def find_ffmpeg(given: Path | None, option: str = "--ffmpeg") -> Path:
     """`given` is the program or its folder."""
     place = given or os.environ.get("QUALITY_BIN")
     if place and not Path(place).is_dir():
@@ -64,18 +71,21 @@ def find_ffmpeg(given: Path | None) -> Path:
         beside_launcher = Path(sys.argv[0]).resolve().with_name("ffmpeg")
         found = shutil.which(beside_launcher) or shutil.which("ffmpeg")
     if not found:
-        raise LadderError(f"no ffmpeg at {place or 'any folder of PATH'}; name it with --ffmpeg")
+        raise LadderError(f"no ffmpeg at {place or 'any folder of PATH'}; name it with {option}")
     return Path(found)
 
 
 class Tools:
-    """An ffmpeg and the ffprobe beside it. Any thread may run them."""
+    """An ffmpeg, and the ffprobe and quality-score beside it. Any thread may run them."""
 
     def __init__(self, ffmpeg: Path) -> None:
-        self._ffmpeg = ffmpeg
-        self._ffprobe = ffmpeg.with_name("ffprobe")
-        if not shutil.which(self._ffprobe):
-            raise LadderError(f"no ffprobe beside {ffmpeg}")
+        self.own_ffmpeg = ffmpeg
+        for name in ("ffprobe", "quality-score"):
+            if not shutil.which(ffmpeg.with_name(name)):
+                raise LadderError(
+                    f"no {name} beside {ffmpeg}; --ffmpeg takes the ffmpeg that has the quality "
+                    "filters, and --encode-with any other"
+                )
         self._lock = threading.Lock()
         self._started: list[subprocess.Popen[str]] = []
         self._closed = False
@@ -106,26 +116,33 @@ class Tools:
             self._watchdog.stdin.write(f"{running}\n".encode())
             self._watchdog.stdin.flush()
 
+    def score(self, *args: str) -> Any:
+        """quality-score's JSON. On a terminal it draws its own progress, and reports there."""
+        command = [str(self.own_ffmpeg.with_name("quality-score")), "--json", *args]
+        status, output, log = self._run(command, on_terminal=shows_progress())
+        if status == 130:
+            raise KeyboardInterrupt
+        if status < 0 or not output:
+            reason = " ".join(log.splitlines()[-3:]) or f"quality-score stopped (status {status})"
+            raise (UsageError if status == 2 else LadderError)(reason)
+        return json.loads(output)
+
     def ffprobe(self, *args: str) -> Run:
-        return self._run([str(self._ffprobe), "-loglevel", "level+error", *args])
+        program = self.own_ffmpeg.with_name("ffprobe")
+        return _parsed(*self._run([str(program), "-loglevel", "level+warning", *args]))
 
     def ffmpeg(
         self,
         *args: str,
-        level: str = "warning",
+        program: Path | None = None,
         progress: Callable[[float], None] | None = None,
-        await_exit: bool = True,
     ) -> Run:
-        """`progress` is called with the seconds of output made.
+        """Ours, or another `program`. `progress` is called with the seconds of output made."""
+        command = [str(program or self.own_ffmpeg), "-hide_banner", "-nostdin", "-nostats"]
+        command += ["-loglevel", "level+warning", *(["-progress", "pipe:1"] if progress else [])]
+        return _parsed(*self._run([*command, *args], progress))
 
-        Without `await_exit`, returns at the last progress report. The filters have finished
-        by then, and ffmpeg only has its devices to close, which is slow.
-        """
-        command = [str(self._ffmpeg), "-hide_banner", "-nostdin", "-nostats"]
-        command += ["-loglevel", f"level+{level}", *(["-progress", "pipe:1"] if progress else [])]
-        return self._run([*command, *args], progress, await_exit)
-
-    def _start(self, command: Sequence[str], log: IO[bytes]) -> subprocess.Popen[str]:
+    def _start(self, command: Sequence[str], log: IO[bytes] | None) -> subprocess.Popen[str]:
         with self._lock:
             if self._closed:
                 raise LadderError("stopped")
@@ -146,23 +163,23 @@ class Tools:
         self,
         command: Sequence[str],
         progress: Callable[[float], None] | None = None,
-        await_exit: bool = True,
-    ) -> Run:
+        on_terminal: bool = False,
+    ) -> tuple[int, str, str]:
+        """The exit status, and what it wrote to standard output and to standard error."""
         with tempfile.TemporaryFile("a+b") as log:
-            process = self._start(command, log)
+            # Ctrl-C reaches only the main thread, where it could leave a new process unrecorded.
+            with ThreadPoolExecutor(1) as starter:
+                process = starter.submit(
+                    self._start, command, None if on_terminal else log
+                ).result()
             assert process.stdout
             with process.stdout:
                 output = "" if progress else process.stdout.read()
                 for line in process.stdout:
                     if progress and (done := re.match(r"out_time_us=(\d+)", line)):
                         progress(int(done[1]) / 1e6)
-                    if line == "progress=end\n" and not await_exit:
-                        break
-                else:
-                    process.wait()
+            status = process.wait()
             with self._lock:
                 self._tell_watchdog()
             log.seek(0)
-            lines = log.read().decode(errors="replace").splitlines()
-        messages = [Message(*match.groups()) for match in map(_MESSAGE.match, lines) if match]
-        return Run(process.returncode, output, messages)
+            return status, output, log.read().decode(errors="replace")

@@ -82,6 +82,13 @@ def has_builtin_models() -> bool:
     return "built without" not in said
 
 
+def escape(value: str) -> str:
+    """Makes text a literal option value: for the option parser, then for the graph parser."""
+    for special in (r"[\\':=\s]", r"[\\'\[\],;\s]"):
+        value = re.sub(special, r"\\\g<0>", value)
+    return value
+
+
 def lavfi(graph: str) -> list[str]:
     """The arguments for a generated input."""
     return ["-f", "lavfi", "-i", graph]

@@ -15,8 +15,6 @@ from clips import pair, score
 from harness import CPU
 from vmaf_checks import MADE_UP_MODEL
 
-from quality_ladder.command import escape
-
 
 def run_graphs(*graphs, output=("-f", "null", "-"), **kwargs):
     dist, ref = pair()
@@ -161,8 +159,8 @@ def test_options_that_change_scores_are_recorded():
 def test_any_number_of_names_stay_text(tmp_path):
     names = ['a "b" <c> & d', "=1+1", "é,;", "frameNum", "xmlns", "4k", "_x0020_", "%s%n"]
     names += [f"model{n}" for n in range(24)]
-    models = escape("|".join(f"path={MADE_UP_MODEL}:name={name}" for name in names))
-    options = f"model={models}:gate={escape('é,;.p1 > 0 | 4k > 0 | model23 > 0')}"
+    models = harness.escape("|".join(f"path={MADE_UP_MODEL}:name={name}" for name in names))
+    options = f"model={models}:gate={harness.escape('é,;.p1 > 0 | 4k > 0 | model23 > 0')}"
     for suffix in ("json", "csv", "xml", "csv"):
         score(CPU, *pair(3), options, log=tmp_path / f"log.{suffix}")
 

@@ -16,7 +16,15 @@ class Outcome:
     stdout: str
     stderr: str
     out: Path
-    commands: list[list[str]]  # those that ran ffmpeg on a file, but for the report's pictures
+    commands: list[list[str]]
+
+    @property
+    def passes(self):
+        return [words for words in self.commands if words[0].endswith("/quality-score")]
+
+    @property
+    def encodings(self):
+        return [words for words in self.commands if "-c:v" in words and words[-1].endswith(".mkv")]
 
     @property
     def json(self):
@@ -33,14 +41,13 @@ def command(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("QUALITY_BIN", str(harness.BIN))
     commands = []
-    real_ffmpeg = tools.Tools.ffmpeg
+    real_start = tools.Tools._start
 
-    def recording_ffmpeg(self, *args, **kwargs):
-        if "-i" in args and not args[-1].endswith("pictures.y4m"):
-            commands.append(list(args))
-        return real_ffmpeg(self, *args, **kwargs)
+    def recording_start(self, words, log):
+        commands.append(list(words))
+        return real_start(self, words, log)
 
-    monkeypatch.setattr(tools.Tools, "ffmpeg", recording_ffmpeg)
+    monkeypatch.setattr(tools.Tools, "_start", recording_start)
 
     def run(*args, status=0, out="out"):
         commands.clear()

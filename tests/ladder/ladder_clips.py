@@ -6,6 +6,7 @@ import harness
 import pytest
 
 PICTURE = "testsrc2=s=256x192:r=30:d=1"
+DEFAULT = "metrics=" + "vmaf+" * harness.has_builtin_models() + "psnr_hvs+vif+ms_ssim"
 
 
 def encode(output, source, *args, codec="mpeg4", q=6):

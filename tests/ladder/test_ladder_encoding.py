@@ -19,7 +19,7 @@ ONE = ["--encoder", "mpeg4", "--heights", "96", "--crf", "4", "--metrics", "psnr
 
 
 def made(run):
-    return sum("-c:v" in command for command in run.commands)
+    return len(run.encodings)
 
 
 @pytest.mark.parametrize("encoder", ["mpeg4", "mpeg2video"])
@@ -78,14 +78,14 @@ def test_resumes_after_an_interruption(ladder, source, tmp_path, stop):
     """A stand-in for ffmpeg writes half of the second encode and hangs."""
     slow = tmp_path / "bin" / "ffmpeg"
     slow.parent.mkdir()
-    slow.with_name("ffprobe").symlink_to(harness.FFPROBE)
     slow.write_text(
         '#!/bin/sh\nfor last; do :; done\ncase "$last" in *192p-crf12*)\n'
         '  echo half >"${last#file:}"; echo $$ >pid.new; mv pid.new pid; exec sleep 100;;\nesac\n'
         'exec "$REAL" "$@"\n'
     )
     slow.chmod(0o755)
-    args = [sys.executable, "-m", "quality_ladder", source, *GRID, "--out=out", "--ffmpeg", slow]
+    args = [sys.executable, "-m", "quality_ladder", source, *GRID, "--out=out"]
+    args += ["--backend=cpu", "--ffmpeg", harness.FFMPEG, "--encode-with", slow]
     env = {**os.environ, "PYTHONPATH": str(harness.ROOT), "REAL": str(harness.FFMPEG)}
     with subprocess.Popen(
         args,
@@ -117,6 +117,10 @@ def test_resumes_after_an_interruption(ladder, source, tmp_path, stop):
         (["--heights", "96,720"], "above the source's 192"),
         (["--pix-fmt", "yuv444p"], "only yuv420p"),
         (["--encoder-option", "q=3"], "override"),
+        (["--encoder-option", "mbs_per_slice=4"], "mpeg4 has no option mbs_per_slice"),
+        (["--encoder-option", "nonsense=4"], "mpeg4 has no option nonsense"),
+        (["--crf-option", "crf"], "mpeg4 has no option crf"),
+        (["--encode-with", "nowhere/ffmpeg"], "--encode-with"),
         (["--backend", "cuda"], "could not score"),
     ],
 )
@@ -124,14 +128,44 @@ def test_refused_before_any_encode(ladder, source, monkeypatch, args, hint):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     run = ladder(source, *ONE, *args, status=1)
     assert hint in run.stderr
-    assert not run.commands
+    assert not run.encodings
 
 
-@pytest.mark.parametrize("option", ["mbs_per_slice", "nonsense"])
-def test_an_option_that_the_encoder_lacks_is_an_error(ladder, source, option):
-    run = ladder(source, *ONE, "--encoder-option", f"{option}=4", status=1)
-    assert option in run.stderr
-    assert not list(run.out.rglob("*.mkv"))
+def other_ffmpeg(folder, encoder):
+    """Stands for a user's ffmpeg: it has no quality filter, and MPEG-4 under another name."""
+    folder.mkdir()
+    (folder / "ffmpeg").write_text(f"""#!/bin/sh
+for word; do
+    shift
+    case $word in *quality=*) exit 1;; {encoder}) word=mpeg4;;
+        encoder={encoder}) "{harness.FFMPEG}" -h encoder=mpeg4 | sed s/mpeg4/{encoder}/; exit;;
+    esac
+    set -- "$@" "$word"
+done
+exec "{harness.FFMPEG}" "$@"
+""")
+    (folder / "ffmpeg").chmod(0o755)
+    return folder / "ffmpeg"
+
+
+def test_the_first_ffmpeg_that_has_the_encoder_encodes(ladder, source, tmp_path, monkeypatch):
+    def encoded_with(*args, out):
+        run = ladder(source, *ONE, "--crf-option", "q", *args, out=out)
+        assert run.renditions[0]["scores"]["psnr_y"] > 25
+        return run.encodings[0][0]
+
+    lacking = other_ffmpeg(tmp_path / "a", "libelse")
+    first, second = (other_ffmpeg(tmp_path / name, "libother") for name in "bc")
+    refused = ladder(source, *ONE, "--encoder", "libother", status=1).stderr
+    assert "put it on PATH or give --encode-with FFMPEG" in refused
+    assert encoded_with("--encoder", "libother", "--encode-with", second, out="1") == str(second)
+
+    folders = [str(program.parent) for program in (lacking, first, second)]
+    monkeypatch.setenv("PATH", os.pathsep.join([*folders, os.environ["PATH"]]))
+    assert encoded_with("--encoder", "libother", out="2") == str(first)
+    assert encoded_with(out="3") == str(harness.FFMPEG)
+    named = ladder(source, *ONE, "--encoder", "libother", "--encode-with", lacking, status=1)
+    assert f"no encoder libother in {lacking}." in named.stderr
 
 
 def test_an_option_without_effect_is_pointed_out(ladder, source):

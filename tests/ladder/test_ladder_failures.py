@@ -44,7 +44,7 @@ def test_the_others_are_kept(ladder, source, good, small, tmp_path, make):
     (failure,) = run.json["failed"]
     assert failure["path"] == "bad.mkv"
     assert f"bad.mkv: {failure['error']}" in run.stderr
-    assert len(run.commands) <= 3
+    assert len(run.passes) == 1
     for rendition, path in zip(run.renditions, [good, small], strict=True):
         clips.assert_scores(rendition, clips.separate_run(path, source, "metrics=psnr"))
 
@@ -86,17 +86,27 @@ def test_equally_short_test_encodes_are_ranked_with_a_warning(ladder, source, tm
         assert any("10" in warning for warning in rendition["warnings"])
 
 
-def test_size_change_half_way(ladder, on, source, good, tmp_path):
+def test_size_change_half_way(ladder, source, good, tmp_path):
     parts = [
         clips.encode(tmp_path / f"{n}.ts", source, "-vf", trim, codec="mpeg2video")
         for n, trim in enumerate(["trim=end_frame=15", "trim=start_frame=15,scale=128:96"])
     ]
     (tmp_path / "both.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
-    on_cpu = on == "cpu"
-    args = ["--metrics", "psnr", "--backend", on]
-    run = ladder(source, good, "both.ts", *args, status=0 if on_cpu else 1)
+    run = ladder(source, good, "both.ts", "--metrics", "psnr")
     clips.assert_scores(run.renditions[0], clips.separate_run(good, source, "metrics=psnr"))
-    assert [failure["path"] for failure in run.json["failed"]] == ([] if on_cpu else ["both.ts"])
+    assert [rendition["partial"] for rendition in run.renditions] == [False, False]
+
+
+def test_one_that_is_larger_than_the_source(ladder, small, good):
+    advice = ladder(small, good, "--metrics", "psnr", status=1).stderr
+    remedy = advice.split("If so, put ")[1].split()[:2]
+    assert ladder(small, good, *remedy, "--metrics", "psnr").json["rungs"] == [str(good)]
+
+
+def test_one_that_misses_a_gate(ladder, source, good, small):
+    run = ladder(source, good, small, "--metrics=psnr", "--filter-option=min_psnr_y=36", status=1)
+    assert [failure["path"] for failure in run.json["failed"]] == [str(small)]
+    assert run.json["rungs"] == [str(good)]
 
 
 def snapshot(folder):
@@ -107,7 +117,7 @@ def test_a_run_that_scores_nothing_leaves_the_earlier_result(ladder, source, goo
     before = snapshot(ladder(source, good, "--metrics", "psnr").out)
     assert "nothing.mp4: no such file" in ladder("nothing.mp4", good, status=1).stderr
     ladder(source, "nothing.mp4", status=1)
-    assert "nonsense" in ladder(source, good, "--filter-option", "nonsense=1", status=1).stderr
+    assert "nonsense" in ladder(source, good, "--filter-option", "nonsense=1", status=2).stderr
     assert snapshot(ladder(small, good, "--metrics", "psnr", status=1).out) == before
 
 

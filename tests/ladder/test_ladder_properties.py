@@ -1,18 +1,16 @@
 """Examples and seeded properties of the parts that need no video."""
 
 import itertools
-import json
 import random
 from fractions import Fraction
 from pathlib import Path
 
-import harness
 import pytest
 
-from quality_ladder.command import escape
+from quality_ladder import settings
+from quality_ladder.bitrate import Packet, extent_of
 from quality_ladder.hull import Point, convex_hull, suggest_rungs
 from quality_ladder.ladder import short_names
-from quality_ladder.media import Packet, extent_of
 
 SEEDS = range(200)
 
@@ -89,13 +87,13 @@ def test_bitrate_ignores_start_time_and_packet_order():
         ]
         rng.shuffle(packets)
         extent = extent_of(packets, 25)
-        expected = 8 * sum(packet.size for packet in packets) / sum(lengths)
-        assert (extent.bitrate, extent.timed) == (pytest.approx(expected), timed), seed
+        assert extent.bits == 8 * sum(packet.size for packet in packets), seed
+        assert (sum(extent.lengths), extent.timed) == (pytest.approx(sum(lengths)), timed), seed
 
 
 def test_a_nominal_last_duration_does_not_inflate_the_bitrate():
     packets = [Packet(100, n / 25, None, 1 / 600) for n in range(5)]
-    assert extent_of(packets, 600).bitrate == pytest.approx(20000)
+    assert sum(extent_of(packets, 600).lengths) == pytest.approx(0.2)
 
 
 def test_short_names():
@@ -109,11 +107,26 @@ def test_short_names():
         assert len(set(short_names(list(paths)))) == len(paths), seed
 
 
-def test_ffmpeg_reads_back_any_escaped_text():
-    rng = random.Random(1)
-    texts = ["".join(rng.choices(" \t\n\\'\":;,=[]@%é-x", k=rng.randint(1, 9))) for _ in SEEDS]
-    chain = [f"metadata=add:key=k{n}:value={escape(text)}" for n, text in enumerate(texts)]
-    graph = ",".join(["color=s=16x16:d=0.04", *chain])
-    run = harness.ffprobe(*harness.lavfi(graph), "-show_entries", "frame_tags", "-of", "json")
-    tags = json.loads(run.stdout)["frames"][0]["tags"]
-    assert [tags[f"k{n}"] for n in range(len(texts))] == texts
+def test_joined_segments_last_as_long_as_their_parts():
+    """Each starts its clock anywhere, and has B-frames. Matroska stores no decoding times."""
+    for seed in SEEDS:
+        rng = random.Random(seed)
+        packets, has_dts = [], rng.random() < 0.5
+        for start in rng.choices([0, 0, 100, 5000], k=rng.randint(1, 5)):
+            shown = [
+                0,
+                *(n + step for n in range(0, 3 * rng.randint(1, 4), 3) for step in (3, 1, 2)),
+            ]
+            for n, place in enumerate(shown):
+                dts = start + (n - 1) / 25 if has_dts else None
+                packets.append(Packet(100, start + place / 25, dts, 1 / 25, key=n == 0))
+        lengths = extent_of(packets, 25, restarts=True).lengths
+        assert lengths == pytest.approx([1 / 25] * len(packets)), seed
+
+
+def test_settings_that_encoders_state():
+    x264 = b"\6\5x264 - core 164 - H.264 codec - options: ref=3 threads=6 rc=crf crf=23.5\0"
+    x265 = b"x265 (build 215) - 4.1 - options: cpuid=1 no-sao amp crf=28.0 input-res=64x64\x80"
+    assert settings.parse(x264) == settings.Settings("libx264", {"ref": "3", "rc": "crf"}, 23.5)
+    assert settings.parse(x265) == settings.Settings("libx265", {"sao": "0", "amp": "1"}, 28)
+    assert settings.parse(b"Lavc62") == settings.Settings()
