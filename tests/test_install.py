@@ -71,6 +71,13 @@ def test_the_main_job(run):
     assert 25 < summary["psnr_hvs"] < 45
 
 
+def test_quality_score(run):
+    said = run("quality-score -r source.mp4 encode.mp4 --backend cpu --json 2>/dev/null")
+    (encode,) = json.loads(said)["encodes"]
+    assert encode["frames"] == 10
+    assert 25 < encode["scores"]["psnr_hvs"]["mean"] < 45
+
+
 def test_ffprobe(run):
     assert (
         run("ffprobe -v error -show_entries stream=width -of default=nw=1 encode.mp4")
@@ -79,7 +86,7 @@ def test_ffprobe(run):
 
 
 def test_libraries_come_from_the_prefix_or_the_system(run, prefix):
-    listing = run(f"ldd {shlex.quote(str(prefix))}/bin/ff*")
+    listing = run(f"cd {shlex.quote(str(prefix))}/bin && ldd ffmpeg ffprobe quality-score")
     paths = re.findall(r"=> (.*?)(?: \(0x.*)?$", listing, re.M)
     assert paths
     assert [path for path in paths if not path.startswith((str(prefix), "/lib", "/usr/lib"))] == []
