@@ -20,8 +20,8 @@ from .tools import Tools, file_url
 _TIMED_FORMATS = {"mov", "matroska", "mxf", "nut", "ivf", "yuv4mpegpipe", "rawvideo", "image2"}
 # The same holds in these unless the timestamps jump, which ffmpeg repairs as it reads.
 _STREAMING_FORMATS = {"mpegts", "hls", "dash"}
-_SPATIAL_FILTERS = {"crop", "format", "hflip", "null", "pad", "rotate", "scale", "setdar"}
-_SPATIAL_FILTERS |= {"setfield", "setparams", "setsar", "transpose", "vflip"}
+_SPATIAL_FILTERS = {"colorspace", "crop", "format", "hflip", "null", "pad", "rotate", "scale"}
+_SPATIAL_FILTERS |= {"setdar", "setfield", "setparams", "setsar", "transpose", "vflip"}
 _DEINTERLACERS = {"bwdif", "yadif"}  # they need the frame before, but no count from the start
 _INTRA_CODECS = {"cfhd", "dnxhd", "dpx", "exr", "jpeg2000", "mjpeg", "png", "prores", "rawvideo"}
 _INTRA_CODECS |= {"tiff", "utvideo", "v210"}

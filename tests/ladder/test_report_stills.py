@@ -145,6 +145,48 @@ def test_a_rotated_encode(ladder, numbered, tmp_path):
     assert_worst_moments(ladder(numbered, encode, *PSNR))
 
 
+def test_an_encode_with_bars(ladder, numbered, tmp_path):
+    encode = clips.encode(tmp_path / "bars.mp4", numbered, "-vf", f"{SPOTS},pad=128:96:0:16", q=2)
+    assert_worst_moments(ladder(numbered, encode, *PSNR))
+
+
+def test_a_variant_of_a_package(ladder, decodings, numbered, spotted, tmp_path):
+    """The first variant is a plain gray, for more bits."""
+    gray = f"color=gray:s=128x64:r={RATE}:d=30,noise=alls=30:allf=t"
+    other = clips.encode(tmp_path / "other.mp4", gray, "-g", 40, q=2)
+    inputs = ["-i", other, "-i", spotted, "-map", 0, "-map", 1, "-bsf:v", "dump_extra"]
+    clips.remux("v%v.m3u8", *inputs, "-hls_list_size", 0, "-var_stream_map", "v:0 v:1")
+    entries = [f"#EXT-X-STREAM-INF:BANDWIDTH=1000\nv{n}.m3u8\n" for n in (0, 1)]
+    (tmp_path / "master.m3u8").write_text("".join(["#EXTM3U\n", *entries]))
+    run = ladder(numbered, "master.m3u8", *PSNR, "--filter-option", "sync=index")
+    assert run.json["rungs"] == ["master.m3u8#1"]
+    assert_worst_moments(run)
+    assert decodings.count(("master.m3u8", False)) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [("source.yuv", "rawvideo", ["--size", "128x64"]), ("%03d.png", "png", [])],
+)
+def test_sources_without_timestamps(ladder, numbered, spotted, name, codec, options):
+    clips.encode(name, numbered, codec=codec)
+    assert_worst_moments(ladder(name, *options, "--rate", RATE, spotted, *PSNR))
+
+
+@pytest.mark.parametrize("deinterlacer", ["yadif=1", "bwdif=0"])
+def test_a_deinterlaced_source(ladder, decodings, tmp_path, deinterlacer):
+    fields = "testsrc2=s=128x64:r=50:d=6,scale=128:32,weave,setsar=1,setparams=field_mode=tff"
+    source = clips.encode(tmp_path / "fields.mkv", fields, codec="ffv1")
+    spot = "drawbox=96:48:32:16:white:fill:enable='between(t,5.19,5.21)'"
+    chain = f"{deinterlacer},{spot}"
+    encode = clips.encode(tmp_path / "frames.mkv", source, "-vf", chain, codec="ffv1")
+    worst = moments_in(ladder(source, encode, *PSNR).out)[0]
+    assert worst.time == "0:00:05.200"
+    assert ("fields.mkv", True) in decodings
+    assert mean(worst.pictures[2], (96, 48, 128, 64))[0] > 200
+    assert worst.pictures[2].crop((0, 0, 88, 64)).getextrema() == (0, 0)
+
+
 def test_a_seek_that_finds_nothing_falls_back_to_counting(ladder, numbered, spotted, monkeypatch):
     monkeypatch.setattr(frames, "_TOLERANCE", -1)
     assert_worst_moments(ladder(numbered, spotted, *PSNR))
