@@ -50,11 +50,11 @@ def rung_label(rendition: Rendition) -> list[str]:
 
 def _telling_settings(renditions: Sequence[Rendition]) -> list[str]:
     """The fewest names that tell one encoder's settings apart: x264's presets differ in a dozen."""
-    distinct = {(r.encoder, r.height, *sorted(r.settings.items())): r for r in renditions}
+    distinct = {(r.height, *sorted(r.settings.items())): r for r in renditions}
     names = sorted({name for r in renditions for name in r.settings})
 
     def told_apart(by: Sequence[str]) -> int:
-        return len({(r.encoder, r.height, *map(r.settings.get, by)) for r in distinct.values()})
+        return len({(r.height, *map(r.settings.get, by)) for r in distinct.values()})
 
     chosen: list[str] = []
     while told_apart(chosen) < len(distinct):
@@ -90,11 +90,14 @@ def variants(ladder: Ladder) -> dict[str, str]:
     ranked = [r for r in ladder.renditions if not r.partial]
     several_encoders = len({r.encoder or r.codec for r in ranked}) > 1
     several_rates = len({round(r.frame_rate) for r in ranked}) > 1
-    names = _telling_settings(ranked)
+    names = {
+        encoder: _telling_settings([r for r in ranked if r.encoder == encoder])
+        for encoder in {r.encoder for r in ranked}
+    }
     alike = defaultdict(list)
     for r in ranked:
         known = [r.encoder or r.codec] * several_encoders
-        known += [f"{name}={r.settings[name]}" for name in names if name in r.settings]
+        known += [f"{name}={r.settings[name]}" for name in names[r.encoder] if name in r.settings]
         known += [f"{r.frame_rate:.0f} fps"] * several_rates
         alike[" ".join(known)].append(r)
     return {

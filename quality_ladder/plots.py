@@ -89,7 +89,7 @@ def _finish(axes: Axes, title: str, entries: Sequence[tuple[Artist, str]]) -> by
 
 def _bitrate_axis(axes: Axes) -> None:
     axes.set_xscale("log")
-    axes.margins(x=0.05, y=0.12)
+    axes.margins(x=0.05, y=0.16)
     low, high = axes.get_xlim()
     axes.set_xlim(left=low * (low / high) ** 0.1)  # room for the lowest rung's label
     subs = (1.0,) if high / low > 500 else (1.0, 2.0, 5.0)

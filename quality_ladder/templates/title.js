@@ -58,6 +58,7 @@ const time = plot("time", () => {
     const colour = picked ? line === picked && (line.colour ?? INK) : line.colour;
     const legendgroup = colour ? index : "others";
     const isFirst = !traces.some((trace) => trace.legendgroup === legendgroup);
+    const lap = colour ? lines.slice(0, index).filter((other) => other.colour === colour).length : 0;
     traces.push({
       x: line.times,
       y: line.scores.map(drawn),
@@ -69,7 +70,7 @@ const time = plot("time", () => {
       legendrank: colour ? index : lines.length,
       showlegend: isFirst,
       mode: line.times.length > 1 ? "lines" : "markers",
-      line: { color: colour || GREY, width: colour ? 1.8 : 0.7 },
+      line: { color: colour || GREY, width: colour ? 1.8 : 0.7, dash: DASHES[lap % DASHES.length] },
       zorder: colour ? 1 : 0,
     });
     if (!colour || !document.getElementById(`rung-${index}`)) return;

@@ -82,6 +82,13 @@ def test_settings_that_only_differ_between_sizes_are_not_named():
     assert labels == [charts.size_text(1280, 720), charts.size_text(640, 360)]
 
 
+def test_an_encoder_with_one_setting_needs_only_its_name():
+    kinds = [("libx264", "0"), ("libx264", "8"), ("libx265", "2")]
+    renditions = [rendition(e + s, 1, 1, encoder=e, settings={"subme": s}) for e, s in kinds]
+    names = [*charts.variants(ladder_of(renditions)).values()]
+    assert names == ["libx264 subme=0", "libx264 subme=8", "libx265"]
+
+
 def test_no_two_curves_look_alike():
     for seed in SEEDS:
         rng = random.Random(seed)
