@@ -16,7 +16,7 @@ from unittest import SkipTest
 
 from tests import harness
 
-from . import commands, peers, resident
+from . import catalogue, commands, peers, resident
 from .results import Peer, Plan, Row
 
 SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
@@ -36,6 +36,8 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
         commands.software,
         commands.startup,
         commands.ladder,
+        catalogue.fixed,
+        catalogue.catalogue,
     )
 }
 BACKENDS = ["cuda", "vulkan", "cpu"]

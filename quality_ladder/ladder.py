@@ -132,6 +132,8 @@ class Job:
             picture = scorer.trial()
         except LadderError as error:
             raise LadderError(f"not encoding, as a trial could not score: {error}") from None
+        if self._request.grid.up_to_source:  # if none fits, the first is refused below
+            recipes = [recipe for recipe in recipes if recipe.height <= picture.height] or recipes
         place = self._request.out / "encodes"
         encodes = Encodes(self._tools, source, picture, place, scratch)
         paths = [encodes.path(recipe) for recipe in recipes]  # a bad recipe stops the run here

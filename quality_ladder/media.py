@@ -182,7 +182,7 @@ def _members(program: Any, info: Any) -> list[Any]:
     return [info["streams"][stream["index"]] for stream in program["streams"]]
 
 
-def _is_one_file(video: Video) -> bool:
+def is_one_file(video: Video) -> bool:
     return video.path.is_file() and video.container not in (*_PACKAGES, "concat")
 
 
@@ -195,12 +195,12 @@ def _packet_digests(tools: Tools, video: Video) -> tuple[int, str]:
 
 def content_digest(tools: Tools, video: Video) -> str:
     """Of the whole file, or of the video that a playlist or a sequence of images stands for."""
-    return sha256(video.path) if _is_one_file(video) else _packet_digests(tools, video)[1]
+    return sha256(video.path) if is_one_file(video) else _packet_digests(tools, video)[1]
 
 
 def size_and_fingerprint(tools: Tools, video: Video) -> tuple[int, str]:
     """Tells titles apart by 64 samples of a file, since a master can take minutes to read."""
-    if not _is_one_file(video):
+    if not is_one_file(video):
         size, whole = _packet_digests(tools, video)
         return size, whole[:16]
     size, digest = video.path.stat().st_size, hashlib.sha256()

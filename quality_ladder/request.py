@@ -16,6 +16,7 @@ class Grid:
     crf_option: str | None = None
     pixel_format: str | None = None
     ffmpeg: Path | None = None  # none: ours if it has the encoder, else the first on PATH that has
+    up_to_source: bool = False  # heights above the source's are left out, rather than refused
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,15 @@
 import os
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from .. import folder, options
+from .. import folder, keys, options
 from ..console import LadderError, printable, say
 from ..request import Request
-from ..tools import find_ffmpeg
+from ..tools import Tools, find_ffmpeg
 from . import overview, sheet
 from .outcome import Entry, Outcome
 from .record import Record
@@ -45,7 +46,8 @@ def _request(args: Namespace, title: sheet.Title, out: Path) -> Request:
         if title.source_options
         else {},
         ffmpeg=_absolute(request.ffmpeg),
-        grid=request.grid and replace(request.grid, ffmpeg=_absolute(request.grid.ffmpeg)),
+        grid=request.grid
+        and replace(request.grid, ffmpeg=_absolute(request.grid.ffmpeg), up_to_source=True),
     )
 
 
@@ -57,6 +59,8 @@ def _run(args: Namespace, work: _Work) -> None:
         connection = cluster.remote(args.scheduler)
     else:
         ffmpeg = find_ffmpeg(args.ffmpeg)
+        with closing(Tools(ffmpeg)) as tools:  # a mistake that would fail every title
+            keys.metrics_option(keys.offered(tools), requests[0])
         requests = [replace(request, ffmpeg=ffmpeg) for request in requests]
         usual = max(2, len(os.sched_getaffinity(0)) // _CORES_A_WORKER)
         connection = cluster.local(min(args.workers or usual, len(work)))

@@ -1,25 +1,36 @@
 """What a worker does for one title."""
 
 import fcntl
+from contextlib import closing, suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from .. import folder, report
 from ..console import LadderError, silenced
 from ..ladder import run_title
+from ..media import File, content_digest, is_one_file, probe
 from ..request import Request
+from ..tools import Tools, find_ffmpeg
+from . import gpu
 from .outcome import Outcome, summarise
 from .record import Content, Record
 
 
-def _content(path: Path) -> Content:
+def _content(tools: Tools, request: Request, path: Path) -> Content:
+    """A model, or a file that the ladder will refuse, counts by its bytes."""
+    with suppress(LadderError):
+        videos = probe(tools, File(path, tuple(request.file_options.get(path, ())))).videos
+        if not all(map(is_one_file, videos)):
+            return Content(" ".join(content_digest(tools, video) for video in videos), whole=False)
     return Content(folder.sha256(path) if path.is_file() else "", whole=True)
 
 
-def _run(request: Request) -> Outcome:
+def _run(tools: Tools, request: Request) -> Outcome:
     record = Record(request)
-    if not (outcome := record.if_unchanged(_content)):
-        ladder = run_title(request)
+    if not (outcome := record.if_unchanged(partial(_content, tools, request))):
+        with gpu.room_for(tools, request) as fitted:
+            ladder = run_title(fitted)
         failures = [f"{failure.path}: {failure.error}" for failure in ladder.failed]
         errors = report.problems(ladder) + failures
         outcome = Outcome("failed" if errors else "finished", errors, summarise(asdict(ladder)))
@@ -40,7 +51,8 @@ def run(request: Request) -> Outcome:
             with (request.out / ".catalogue-lock").open("a") as lock:
                 # Waits for a worker that still has the title from an interrupted run.
                 fcntl.flock(lock, fcntl.LOCK_EX)
-                return _run(request)
+                with closing(Tools(find_ffmpeg(request.ffmpeg))) as tools:
+                    return _run(tools, request)
         except (LadderError, OSError) as error:
             errors = (m.removeprefix("error: ") for m in messages if m.startswith("error: "))
             return Outcome("failed", [str(error), *errors])

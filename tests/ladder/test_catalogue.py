@@ -232,9 +232,30 @@ def test_a_title_is_redone_if_and_only_if_it_has_changed(
     assert "1 kept" in catalogue("--enough=20").stdout
 
 
+def test_packages_images_and_raw_video_count_by_their_content(catalogue, scored, videos):
+    source, high, low = videos
+
+    playlist = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:0.5,\nsegment.ts\n#EXT-X-ENDLIST\n"
+    Path("list.m3u8").write_text(playlist)
+    clips.encode("segment.ts", high)
+    clips.encode("%d.png", source, codec="png")
+    clips.encode("raw.yuv", source, "-f", "rawvideo", codec="rawvideo")
+    Path("titles.csv").write_text(
+        "title,source,source size,source rate,encodes\n"
+        f"hls,{source},,,list.m3u8\nimages,%d.png,,10,{high}\nraw,raw.yuv,96x64,10,{high}\n"
+    )
+    catalogue()
+    assert scored() == ["hls", "images", "raw"]
+    assert "3 kept" in catalogue().stdout
+    clips.encode("segment.ts", low)
+    clips.encode("%d.png", high, codec="png")
+    catalogue()
+    assert scored() == ["hls", "images"]
+
+
 def test_encodes_are_made_and_two_catalogues_compared(catalogue, command, listed, videos):
     listed(more=[["a", videos[0]]])
-    grid = ["--encoder=mpeg4", "--heights=64", "--crf=4,16"]
+    grid = ["--encoder=mpeg4", "--heights=1080,64", "--crf=4,16"]
     catalogue(*grid, out="old")
     catalogue(*grid, "--encoder-option=g=1", out="new")
     assert titles("new")["a"]["ladder"]["renditions"] == 2
@@ -313,6 +334,7 @@ def test_refusals(catalogue, command, listed, monkeypatch):
     assert "named in its file" in catalogue("a/source.mkv", status=2).stderr
     assert "no --scheduler" in catalogue("--workers=2", status=2).stderr
     assert "need --catalogue" in command("a", "b", "--out=x", "--workers=2", status=2).stderr
+    assert "no metric 'nonsense'" in catalogue("--metrics=nonsense", on=None, status=2).stderr
     mine = Path("titles.csv").read_bytes()
     Path("catalogue.csv").write_bytes(mine)
     assert "catalogue.csv would be replaced" in catalogue(out=".", status=1).stderr
