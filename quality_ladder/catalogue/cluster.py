@@ -66,7 +66,7 @@ def remote(address: str) -> Iterator[Client]:
 
 def _reason(error: BaseException) -> str:
     if isinstance(error, KilledWorker):
-        return f"{error.allowed_failures + 1} workers died while they had it; is memory short?"
+        return "every worker that took it died; is memory short?"
     if isinstance(error, ImportError):
         return f"{error}; install quality-ladder in the Python of every worker"
     return " ".join([f"{type(error).__name__}:", *str(error).split()])
@@ -87,13 +87,21 @@ def outcomes(client: Client, requests: Sequence[Request]) -> Iterator[tuple[int,
     pickled = [pickle.dumps(request) for request in requests]
     # Nothing else holds the futures, so the cluster forgets each title that we have seen end.
     futures = as_completed(client.map(title, pickled, key=keys), loop=client.loop)
+    suspects = []
     for future in futures:
+        index = future.key[2]
         try:
             outcome = future.result()
         except Exception as error:
+            if isinstance(error, KilledWorker) and len(requests) > 1:
+                suspects.append(index)
+                continue
             if future.status != "error":
                 raise LadderError(
                     "lost the scheduler; the same command goes on from here"
                 ) from error
             outcome = Outcome("failed", [_reason(error)])
-        yield future.key[2], outcome
+        yield index, outcome
+    # Dask also blames the titles that only waited on the workers that died. Each is tried alone.
+    for index in suspects:
+        yield from ((index, outcome) for _, outcome in outcomes(client, [requests[index]]))

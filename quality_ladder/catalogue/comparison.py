@@ -114,6 +114,9 @@ def compare(anchor: Path, test: Path, only: str | None, hull: bool) -> Compariso
             comparison.keys |= _compare_title(title, first, second, only, hull)
         except LadderError as error:
             title.errors.append(str(error))
+    for title in comparison.titles:
+        if not title.errors and (lacking := [k for k in comparison.keys if k not in title.rates]):
+            title.errors.append(f"{', '.join(lacking)}: not scored in both catalogues")
     for key in comparison.keys:
         if percents := [t.rates[key].percent for t in comparison.titles if key in t.rates]:
             comparison.mean[key] = Mean(statistics.fmean(percents), len(percents))

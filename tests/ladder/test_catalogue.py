@@ -12,6 +12,7 @@ import sys
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import browser
 import harness
@@ -277,6 +278,23 @@ def test_a_worker_is_killed_on_the_way(catalogue, listed, tmp_path):
         assert [survivor.poll() for survivor in workers.values()] == [None]
     assert statuses() == dict.fromkeys("abc", "finished")
     assert titles()["b"]["ladder"] == titles()["a"]["ladder"]
+
+
+def test_a_title_that_kills_its_workers_takes_no_other_with_it(catalogue, listed, monkeypatch):
+    """Dask's verdict is raised here; it falls on the bystander only in the other's company."""
+    seen = []
+
+    def run(request):
+        seen.append(name := request.out.name)
+        if name == "fatal" or seen.count(name) == 1:
+            raise distributed.KilledWorker(name, SimpleNamespace(address="a worker"), 3)
+        return Outcome("finished")
+
+    monkeypatch.setattr(task, "run", run)
+    listed("fatal", "bystander")
+    assert "error: fatal: every worker that took it died" in catalogue(status=1).stderr
+    assert statuses() == {"fatal": "failed", "bystander": "finished"}
+    assert sorted(seen) == ["bystander"] * 2 + ["fatal"] * 2
 
 
 def test_a_worker_without_the_package_says_so(catalogue, listed):

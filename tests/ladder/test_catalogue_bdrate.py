@@ -92,6 +92,13 @@ def test_what_cannot_be_compared_is_named_and_in_no_mean(command):
     assert ["mean", "-20.00%"] in rows(with_hull)
 
 
+def test_a_metric_that_one_title_lacks_is_named(command):
+    store("old", {"a": ladder(), "b": ladder() | {"keys": {"vmaf": KEYS["vmaf"]}}})
+    outcome = command("--bd-rate", "old", "old", status=1)
+    assert "error: b: psnr_hvs: not scored in both" in outcome.stderr
+    assert ["of", "titles", "2", "1"] in rows(outcome)
+
+
 def test_refusals(command):
     store("old", {"a": ladder()})
     store("other", {"b": ladder()})
