@@ -92,11 +92,12 @@ static int open_file(ScoreDecoder *d)
     if (ret < 0)
         return ret;
     format = d->demuxer.format;
-    if (d->span.start != SCORE_BEGINNING && !(format->iformat->flags & AVFMT_NOTIMESTAMPS) &&
-        (!format->pb || format->pb->seekable)) {
+    if (d->span.start != SCORE_BEGINNING && !d->cannot_seek &&
+        !(format->iformat->flags & AVFMT_NOTIMESTAMPS) && (!format->pb || format->pb->seekable)) {
         /* The pictures that an open GOP shows before its key frame lack their references. */
         if (score_demuxer_seek(&d->demuxer, d->span.start + d->span.slack, &key) >= 0) {
-            d->span.start = FFMAX(d->span.start, key);
+            d->sought_start = d->file->start && !d->span.start;
+            d->span.start   = FFMAX(d->span.start, key);
         } else {
             score_demuxer_close(&d->demuxer);
             ret = score_demuxer_open(&d->demuxer, d->file);
@@ -188,17 +189,29 @@ static int decode(ScoreDecoder *d, AVFrame *frame)
     return ret < 0 ? ret : finish_frame(d, frame);
 }
 
+static int start_again(ScoreDecoder *d, AVFrame *frame)
+{
+    close_file(d);
+    d->frames = d->messages.errors.count = 0;
+    return decode(d, frame);
+}
+
 static int decode_in_span(ScoreDecoder *d, AVFrame *frame)
 {
     int ret = decode(d, frame);
 
     /* The device lacks this codec, or this profile or size. */
     if (d->device && d->frames <= 1 && (ret < 0 ? !d->frames : !frame->hw_frames_ctx)) {
-        close_file(d);
         d->device = NULL;
-        d->frames = d->messages.errors.count = 0;
-        ret                                  = decode(d, frame);
+        ret       = start_again(d, frame);
     }
+    /* With intra refresh, whole pictures come only some time after a "key frame". */
+    if (d->sought_start && (ret < 0 || d->messages.errors.count ||
+                            score_frame_time(frame) > d->span.start + 3 * score_period(d->file))) {
+        d->cannot_seek = 1;
+        ret            = start_again(d, frame);
+    }
+    d->sought_start = 0;
     while (ret >= 0 && d->span.start != SCORE_BEGINNING && score_frame_time(frame) < d->span.start)
         ret = decode(d, frame);
     if (ret < 0)

@@ -54,6 +54,8 @@ typedef struct ScoreDecoder {
 
     int64_t packets, frames; ///< so far
     int starts_with_key;
+    int sought_start; ///< it has gone to --start, and is yet to decode a frame there
+    int cannot_seek;
     int64_t last_pts, last_duration;
     int rotation; ///< of the first frame, as ff_quality_rotation() gives it
 
