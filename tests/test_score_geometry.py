@@ -137,6 +137,21 @@ def test_pictures_that_do_not_settle_it(graph):
     assert_refused(source, encode(source, "crop=160:80"))
 
 
+def test_a_crop_is_not_kept_when_the_size_changes(tmp_path):
+    source, joined = master(frames=12), tmp_path / "joined.ts"
+    parts = [
+        "trim=end_frame=6,scale=160:90,pad=160:130:0:20",
+        "trim=start_frame=6,pad=320:260:0:40",
+    ]
+    codec = ["-c:v", "mpeg2video", "-q:v", 2, "-fps_mode", "passthrough"]
+    joined.write_bytes(
+        b"".join(convert(source, "ts", "-vf", p, *codec).read_bytes() for p in parts)
+    )
+    assert "for any size" in scoring.report(source, joined, status=1).only["error"]
+    result = scoring.report(source, joined, "--filter", "crop=iw:ih*9/13").only
+    assert result["scores"]["psnr_y"]["max"] > 38
+
+
 def test_unrelated_pictures():
     other = generated("color=gray:s=320x132,noise=c0s=90:c0_seed=2,gblur=1.5")
     assert_refused(master(LETTERBOX), other)

@@ -220,6 +220,8 @@ static int match_geometry(ScoreFile *source, ScoreEncode *encode, ScoreRoute rou
         return FFMIN(ret, 0);
 
     score_list_add(&encode->adjustments, "%s", g.description);
+    encode->crop_was_found[QUALITY_DISTORTED] = !!strstr(g.encode_filter, "crop=");
+    encode->crop_was_found[QUALITY_REFERENCE] = !!strstr(g.source_filter, "crop=");
     if ((ret = score_add_filters(encode, QUALITY_DISTORTED, g.encode_filter, 0)) < 0 ||
         (ret = score_add_filters(encode, QUALITY_REFERENCE, g.source_filter, 0)) < 0)
         return ret;

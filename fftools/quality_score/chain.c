@@ -65,7 +65,7 @@ int score_filters_are_stateless(const char *filters)
 
 int score_chain_init(ScoreChain *chain, const char *filters, AVRational rate)
 {
-    *chain = (ScoreChain){ filters, rate, rate, av_frame_alloc() };
+    *chain = (ScoreChain){ filters, NULL, rate, rate, av_frame_alloc() };
     return chain->input ? 0 : AVERROR(ENOMEM);
 }
 
@@ -132,6 +132,14 @@ static int feed(ScoreChain *chain)
 
     if (!chain->input->buf[0])
         return av_buffersrc_add_frame(chain->source, NULL);
+    if (chain->made_for && (chain->input->width != chain->made_for->width ||
+                            chain->input->height != chain->made_for->height)) {
+        av_log(NULL, AV_LOG_ERROR,
+               "The size changes to %dx%d, for which the crop that was found is wrong. Give one "
+               "for any size, such as crop=iw:ih*3/4.\n",
+               chain->input->width, chain->input->height);
+        return AVERROR_INVALIDDATA;
+    }
     if (chain->graph)
         chain->rebuilding = !fits(chain->input, chain->source->outputs[0]);
     else if ((ret = build(chain)) < 0)

@@ -27,7 +27,8 @@
 #include "libavfilter/avfilter.h"
 
 typedef struct ScoreChain {
-    const char *filters; ///< NULL or empty to pass the frames on
+    const char *filters;     ///< NULL or empty to pass the frames on
+    const AVFrame *made_for; ///< if set, frames of another size are an error
     AVRational input_rate, rate;
     AVFrame *input;
     int input_ended, rebuilding;

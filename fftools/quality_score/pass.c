@@ -68,6 +68,7 @@ static int start_stream(Stream *s, const ScorePass *pass)
 
         if ((ret = score_chain_init(&s->chains[i], encode->filters[i], file->rate)) < 0)
             return ret;
+        s->chains[i].made_for = encode->crop_was_found[i] ? file->first : NULL;
     }
     return start_reader(&s->reader, pass, &encode->file, s->run->span, &s->route,
                         !!encode->filters[QUALITY_DISTORTED]);

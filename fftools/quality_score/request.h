@@ -114,6 +114,7 @@ typedef struct ScoreEncode {
     char *filters[QUALITY_NB_INPUTS];
     int filters_settled; ///< so no more are looked for
 
+    int crop_was_found[QUALITY_NB_INPUTS]; ///< so that input must keep its size
     int offset_was_found;
     ScoreList adjustments; ///< what was done unasked
     ScoreResult result;
