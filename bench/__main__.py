@@ -35,6 +35,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Row]]] = {
         commands.command,
         commands.software,
         commands.startup,
+        commands.score,
         commands.ladder,
         catalogue.fixed,
         catalogue.catalogue,

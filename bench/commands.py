@@ -220,3 +220,60 @@ def ladder(plan: Plan) -> Iterator[Row]:
     alone, together = rates(f"{len(paths) - 1} renditions of {video.height}p", frames, turns)
     del together.notes["percent_while_running"]
     yield from (alone, together)
+
+
+def time_program(plan: Plan, paths: Sequence[Path], *options: object) -> tuple[float, int]:
+    """quality-score on a source and its encodes: the seconds, and the parts that it made."""
+    words = [harness.program("quality-score"), "--backend", plan.backend.name, "--json", *options]
+    start = time.monotonic()
+    result = harness.run([*words, "-r", *paths], env=plan.backend.env, timeout=900)
+    return time.monotonic() - start, min(e["parts"] for e in json.loads(result.stdout)["encodes"])
+
+
+def program_on(plan: Plan, case: str, files: Sequence[Path]) -> Iterator[Row]:
+    paths, frames = lengthen(plan, files, probe(files[0]))
+    pairs = frames * (len(paths) - 1)
+    turns = [
+        (time_program(plan, paths, "--jobs", 1), time_program(plan, paths))
+        for _ in range(plan.repeats)
+    ]
+    yield Row.of(f"{case}, in sequence", "pairs/s", [pairs / one[0] for one, _ in turns])
+    yield Row.of(
+        f"{case}, by default",
+        "pairs/s",
+        [pairs / default[0] for _, default in turns],
+        frames=frames,
+        parts=min(default[1] for _, default in turns),
+        times_sequence=statistics.median(one[0] / default[0] for one, default in turns),
+    )
+
+
+def short_clip(plan: Plan, pair: tuple[Path, Path]) -> Row:
+    """Both commands score the filter's default metrics."""
+    clips = [plan.folder / f"short{n}.mov" for n in range(2)]
+    for path, copy in zip(pair, clips, strict=True):
+        harness.ffmpeg("-stream_loop", -1, "-i", path, "-map", "0:v:0", "-c", "copy", "-t", 5, copy)
+    turns = [
+        (
+            time_ffmpeg(plan, scoring(plan, clips)).whole,
+            time_program(plan, clips[::-1], "--metrics", "psnr_hvs,vif,ms_ssim")[0],
+        )
+        for _ in range(plan.repeats)
+    ]
+    return Row.of(
+        f"five seconds of {probe(pair[1]).height}p",
+        "s",
+        [ours for _, ours in turns],
+        times_ffmpeg=statistics.median(ours / ffmpeg for ffmpeg, ours in turns),
+    )
+
+
+def score(plan: Plan) -> Iterator[Row]:
+    """quality-score with its default options: two files, five renditions, and a short clip."""
+    for dist, ref in need_encodes(plan):
+        video = probe(ref)
+        yield from program_on(plan, f"{video.height}p {video.codec}", [ref, dist])
+    dist, ref = plan.encodes[0]
+    files = plan.ladder or [ref, *[dist] * 5]
+    yield from program_on(plan, f"{len(files) - 1} renditions of {probe(files[0]).height}p", files)
+    yield short_clip(plan, plan.encodes[0])

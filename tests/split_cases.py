@@ -13,6 +13,7 @@ import os
 import random
 import sys
 import tempfile
+import unittest
 from pathlib import Path
 
 import harness
@@ -32,7 +33,7 @@ SCENES = {
 
 @functools.cache
 def scene(name: str) -> Path:
-    path = Path(FOLDER.name) / f"{name}.yuv"
+    path = Path(tempfile.mkdtemp(dir=FOLDER.name)) / f"{name}.yuv"
     graph = f"testsrc2=s=160x96:r=25,{SCENES[name]}"
     harness.ffmpeg(*harness.lavfi(graph), "-frames:v", 150, "-fps_mode", "passthrough", path)
     return path
@@ -147,6 +148,34 @@ def check(
             raise AssertionError("\n".join([*story, report.stderr, *diff[:12]]))
         parts.append(result["parts"] if scored else 0)
     return parts
+
+
+def seeds(backend: harness.Backend, first: int, count: int) -> str:
+    """For tools/gpu-check."""
+    parts = []
+    for seed in range(first, first + count):
+        with tempfile.TemporaryDirectory() as folder:
+            parts += check(seed, Path(folder), backend, os.getenv("ENCODER"))
+    assert max(parts) > 1
+    return f"{sum(n > 1 for n in parts)} of {len(parts)} encodes were split"
+
+
+def looped_clip(backend: harness.Backend, name: str) -> str:
+    """A real pair, four times over, which a GPU decodes in parts if it has that decoder."""
+    if harness.SHARED is None:
+        raise unittest.SkipTest("QUALITY_SHARED is not set")
+    with tempfile.TemporaryDirectory() as folder:
+        encode, source, log = (Path(folder, n) for n in ("dist.mp4", "ref.mp4", "ours.json"))
+        for copy in (encode, source):
+            clip = harness.SHARED / "parity" / f"{name}.{copy.name}"
+            harness.ffmpeg("-stream_loop", 3, "-i", clip, "-map", "0:v:0", "-c", "copy", copy)
+        args = ["--jobs", 4, "--log", log, "--filter-option", "feature=name=motion"]
+        result = scoring.report(source, encode, *args, backend=backend).only
+        options = "metrics=psnr:feature=name=motion"
+        right = scoring.filter_log(encode, source, log.with_stem("right"), options)
+        assert scoring.read_log(log) == right
+    assert (result["parts"], result["backend"]) == (4, backend.device or "cpu"), result
+    return f"{result['frames']} frames"
 
 
 def main(first: str, count: str, backend: str = "cpu") -> int:

@@ -45,3 +45,19 @@ def test_software_frames(backend, tmp_path):
 
     rows = {row["case"]: row for row in json.loads(results.read_text())["rows"]}
     assert rows["quality_vulkan, 180p mpeg4, scored"]["notes"]["frames"] == 1
+
+
+def test_quality_score(tmp_path):
+    clip, results = tmp_path / "clip.mp4", tmp_path / "results.json"
+    harness.ffmpeg(*harness.lavfi("testsrc2=s=176x176:r=1:d=2"), "-c:v", "mpeg4", clip)
+    options = ["--backend", "cpu", "--repeats", 1, "--megapixels", 1, "--json", results]
+
+    harness.run(
+        [sys.executable, "-m", "bench", "score", *options, "--encodes", clip, clip],
+        cwd=harness.ROOT,
+    )
+
+    rows = {row["case"]: row for row in json.loads(results.read_text())["rows"]}
+    for case in ("176p mpeg4", "5 renditions of 176p"):
+        assert rows[f"{case}, by default"]["notes"].items() >= {("frames", 4), ("parts", 1)}
+    assert rows["five seconds of 176p"]["notes"]["times_ffmpeg"] > 0
