@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import signal
 import sys
 from argparse import Namespace
@@ -47,6 +48,8 @@ def _score(args: Namespace) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = options.parse(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names that the locale cannot spell
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     atexit.register(gc.freeze)  # spares the exit a collection of Matplotlib's objects
     try:
