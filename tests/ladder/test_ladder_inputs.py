@@ -50,8 +50,9 @@ def test_every_variant_of_hls_is_a_rendition(ladder, source, variants, args):
     assert_as_the_files(ladder, source, variants, hls(variants, *args))
 
 
-def test_every_variant_of_dash_is_a_rendition(ladder, source, variants):
-    package(variants, "-seg_duration", 0.2, "./package.mpd")
+@pytest.mark.parametrize("args", [[], ["-single_file", 1], ["-use_timeline", 0]])
+def test_every_variant_of_dash_is_a_rendition(ladder, source, variants, args):
+    package(variants, "-seg_duration", 0.2, *args, "./package.mpd")
     if not harness.ffmpeg("-h", "demuxer=dash").stdout.startswith("Demuxer"):
         assert "reads no DASH" in ladder(source, "package.mpd", status=1).stderr
         pytest.skip("this build has no DASH demuxer")
