@@ -33,7 +33,7 @@ class Program:
 
     path: Path
     version: str
-    options: frozenset[str]
+    options: frozenset[str]  # of the program, not of its codecs
 
     @property
     def is_recent(self) -> bool:
@@ -79,7 +79,7 @@ def recipes_of(grid: Grid, tools: Tools) -> list[Recipe]:
         if name not in known:  # ffmpeg would pass over one that another encoder has
             raise LadderError(f"{encoder.name} has no option {name}")
     version = tools.ffmpeg("-version", program=path).output
-    program = Program(path, version, known)
+    program = Program(path, version, option_names(sections[0]))
     crfs: list[float | None] = [*dict.fromkeys(grid.crfs)] or [None]
     return [
         Recipe(program, encoder, height, crf, grid.pixel_format, grid.options)

@@ -50,23 +50,21 @@ def _check_rankable(keys: Mapping[str, Key], key: str) -> None:
 
 def metrics_option(keys: Mapping[str, Key], request: Request) -> str | None:
     """quality-score's --metrics, with the key's among them. Refuses names that `keys` lack."""
-    main, metrics = main_keys(keys), list(request.metrics)
+    main, metrics = main_keys(keys), [metric for metric in request.metrics if metric]
+    adds = not any(request.metrics[:1])  # to the default ones
     if unknown := [metric for metric in metrics if metric not in (*main, "all")]:
         raise UsageError(f"--metrics: no metric '{unknown[0]}' in {', '.join(main)}")
-    key = request.key or (main.get(metrics[0]) if metrics else None)
+    key = request.key or (None if adds else main.get(metrics[0]))
     if key and request.model and key not in keys:
         # A model's keys begin with its name.
         names = re.findall(r"\bname=([^:|\\]+)", request.model)
         key = "vmaf" if key.startswith(("vmaf", *names)) else key
     if key:
         _check_rankable(keys, key)
+        metrics.append(keys[key].metric)
     if "all" in metrics:
         return "all"
-    if not key:
-        return None
-    return (
-        ",".join(dict.fromkeys([*metrics, keys[key].metric])) if metrics else f"+{keys[key].metric}"
-    )
+    return "+" * adds + ",".join(dict.fromkeys(metrics)) if metrics else None
 
 
 def ranking_key(scored: Mapping[str, Key], request: Request) -> str:

@@ -45,6 +45,7 @@ def _crfs(text: str) -> list[float]:
 
 
 def _metrics(text: str) -> list[str]:
+    """A leading plus adds to the default ones, and gives an empty first name."""
     return re.split("[,+]", text)
 
 
@@ -93,7 +94,7 @@ def _parser() -> argparse.ArgumentParser:
         type=_metrics,
         metavar="M,...",
         default=[],
-        help="default: vmaf,psnr_hvs,vif,ms_ssim; also ssim, psnr, cambi and all",
+        help="default: vmaf,psnr_hvs,vif,ms_ssim; also ssim, psnr, cambi and all; +psnr adds one",
     )
     add("--model", metavar="LIST", help="the VMAF models (default: version=vmaf_v0.6.1)")
     add(

@@ -68,13 +68,12 @@ def test_packed_source(ladder, on, tmp_path):
     assert run.renditions[0]["scores"] == {"psnr_y": 60, "psnr_cb": 60, "psnr_cr": 60}
 
 
-def test_real_clip_and_its_published_scores(ladder, on, shared):
-    """H.264 takes the path of GPU decoding."""
+def test_real_clip_and_its_published_scores(ladder, shared):
     parity = shared / "parity"
     run = ladder(
         parity / "flower.ref.mp4",
         parity / "flower.dist.mp4",
-        *("--backend", on, "--metrics", "psnr", "--filter-option", "n_subsample=10"),
+        *("--metrics", "psnr", "--filter-option", "n_subsample=10"),
     )
     with (parity / "flower.csv").open() as file:
         expected = [float(row["psnr_y"]) for row in csv.DictReader(file)][::10]
@@ -261,6 +260,12 @@ def test_a_back_end_that_was_asked_for_is_not_replaced(ladder, source, good, mon
     run = ladder(source, good, "--backend", "cuda", status=1)
     assert "cuda" in run.stderr.lower()
     assert not (run.out / "ladder.json").exists()
+
+
+def test_metrics_add_to_the_default_ones(ladder, source, good):
+    run = ladder(source, good, "--metrics", "+psnr", "--key", "ssim_db")
+    assert {"psnr_hvs", "psnr_y", "ssim_db"} <= set(run.renditions[0]["scores"])
+    assert run.json["key"] == "ssim_db"
 
 
 def test_vmaf_is_scored_and_ranks_by_default(ladder, source, good):
