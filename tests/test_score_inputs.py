@@ -93,7 +93,7 @@ def test_one_program_writing_to_two_named_pipes(tmp_path):
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_a_time_range(tmp_path, suffix, jobs):
     source = clips.reference(120)
-    encode = clips.encode(source, "-g", 14, suffix=suffix)
+    encode = clips.encode(source, "-g", 14, *["-f", "m4v"] * (suffix == "m4v"), suffix=suffix)
     whole, part = tmp_path / "whole.csv", tmp_path / "part.csv"
     scoring.report(source, encode, "--log", whole)
     scoring.report(

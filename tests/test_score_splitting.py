@@ -15,9 +15,9 @@ def test_seeded_files(first, tmp_path_factory):
     assert sum(n > 1 for n in parts) >= 0.7 * len(parts)
 
 
-def pair(suffix="mp4"):
+def pair():
     source = clips.reference(120)
-    return clips.encode(source, "-g", 10, suffix=suffix), source
+    return clips.encode(source, "-g", 10), source
 
 
 def assert_same_log(tmp_path, encode, source, *args, options="metrics=psnr", **kwargs):
@@ -59,8 +59,10 @@ def test_only_filters_without_memory_are_split(tmp_path, chain, splits):
     assert (result["parts"] > 1) == splits
 
 
-def test_a_stream_without_timestamps_runs_in_sequence(tmp_path):
-    assert assert_same_log(tmp_path, *pair("m4v"), "--jobs", 4)["frames"] == 120
+def test_a_stream_without_a_container(tmp_path):
+    source = clips.reference(120)
+    encode = clips.encode(source, "-f", "m4v", suffix="m4v")
+    assert assert_same_log(tmp_path, encode, source, "--jobs", 4)["frames"] == 120
 
 
 def test_transport_streams_joined_end_to_end(tmp_path):
