@@ -111,7 +111,9 @@ class Footage:
         video = side.video
         for seek, picking in _attempts(side, batch):
             output = Path(tempfile.mkdtemp(dir=self.scratch), "pictures.y4m")
-            chain = [side.filters, picking, "setpts=N/TB", side.space.filters(video)]
+            # scale keeps the first size. Most filters would misread a frame of another.
+            own = side.filters and f"scale,{side.filters}"
+            chain = [own, picking, "setpts=N/TB", side.space.filters(video)]
             with self._decoders:
                 run = self.tools.ffmpeg(
                     *AS_STORED,

@@ -127,6 +127,28 @@ def test_joined_transport_streams(ladder, numbered, tmp_path):
     assert_worst_moments(ladder(numbered, "joined.ts", *PSNR))
 
 
+@pytest.mark.parametrize(
+    ("sizes", "turn", "degrees"),
+    [
+        (("128:64", "96:48"), "null", 0),
+        (("128:64", "96:48"), "transpose=cclock", 90),
+        (("96:48", "128:64"), "transpose=cclock", 90),
+    ],
+)
+def test_a_size_that_changes_on_the_way(ladder, numbered, tmp_path, sizes, turn, degrees):
+    """The clock starts again, so one run of ffmpeg counts its way through both sizes."""
+    chains = [
+        f"{SPOTS},trim={span},setpts=PTS-STARTPTS,scale={size},{turn}"
+        for span, size in zip(("end=15", "start=15"), sizes, strict=True)
+    ]
+    parts = [
+        clips.encode(tmp_path / "part.ts", numbered, "-vf", chain, q=2).read_bytes()
+        for chain in chains
+    ]
+    (tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    assert_worst_moments(ladder(numbered, "joined.ts", "--rotate", degrees, *PSNR))
+
+
 def test_an_encode_with_other_frames_and_another_size(ladder, numbered, tmp_path):
     chain = f"{SPOTS},framestep=2,scale=96:48"
     encode = clips.encode(tmp_path / "half.mp4", numbered, "-vf", chain, *GOP, q=2)
@@ -164,6 +186,17 @@ def test_a_variant_of_a_package(ladder, decodings, numbered, spotted, tmp_path):
     assert decodings.count(("master.m3u8", False)) == 1
 
 
+def test_a_variant_of_dash(ladder, numbered, spotted, tmp_path):
+    if not harness.ffmpeg("-h", "demuxer=dash").stdout.startswith("Demuxer"):
+        pytest.skip("this build has no DASH demuxer")
+    gray = f"color=gray:s=128x64:r={RATE}:d=30,noise=alls=30:allf=t"
+    other = clips.encode(tmp_path / "other.mp4", gray, "-g", 40, q=2)
+    clips.remux(tmp_path / "package.mpd", "-i", other, "-i", spotted, "-map", 0, "-map", 1)
+    run = ladder(numbered, "package.mpd", *PSNR, "--filter-option", "sync=index")
+    assert run.json["rungs"] == ["package.mpd#1"]
+    assert_worst_moments(run)
+
+
 @pytest.mark.parametrize(
     ("name", "codec", "options"),
     [("source.yuv", "rawvideo", ["--size", "128x64"]), ("%03d.png", "png", [])],
@@ -183,6 +216,20 @@ def test_a_deinterlaced_source(ladder, decodings, tmp_path, deinterlacer):
     worst = moments_in(ladder(source, encode, *PSNR).out)[0]
     assert worst.time == "0:00:05.200"
     assert ("fields.mkv", True) in decodings
+    assert mean(worst.pictures[2], (96, 48, 128, 64))[0] > 200
+    assert worst.pictures[2].crop((0, 0, 88, 64)).getextrema() == (0, 0)
+
+
+def test_a_source_whose_telecine_is_removed(ladder, tmp_path):
+    film = "testsrc2=s=128x64:r=24000/1001:d=6"
+    pulldown = ["-vf", "telecine,setparams=field_mode=tff"]
+    source = clips.encode(tmp_path / "video.mkv", film, *pulldown, codec="ffv1")
+    spot = "drawbox=96:48:32:16:white:fill:enable='eq(n,122)'"
+    encode = clips.encode(tmp_path / "film.mkv", film, "-vf", spot, codec="ffv1")
+    run = ladder(source, encode, *PSNR)
+    assert "decimate" in run.renditions[0]["source_filter"]
+    worst = moments_in(run.out)[0]
+    assert worst.captions[1] == "Encode, frame 122"
     assert mean(worst.pictures[2], (96, 48, 128, 64))[0] > 200
     assert worst.pictures[2].crop((0, 0, 88, 64)).getextrema() == (0, 0)
 
