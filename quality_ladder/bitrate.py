@@ -16,6 +16,7 @@ from .tools import Tools
 # In these formats, players take a longer step than this for a new clock, as ffmpeg does.
 _RESTARTING_FORMATS = ("mpegts", "hls", "mpeg")
 _LONGEST_STEP = 10
+_GAP = 0.5  # seconds; the filters bridge a shorter one by the pictures
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,14 @@ class Extent:
     bits: int
     lengths: Sequence[float]  # for how many seconds each frame is shown, by its timestamps
     timed: bool  # it has timestamps, not only a nominal rate
+
+    @property
+    def has_gap(self) -> bool:
+        return max(self.lengths) > _GAP
+
+    @property
+    def duration(self) -> float:
+        return math.fsum(self.lengths)
 
 
 def _runs(packets: Sequence[Packet]) -> Iterator[Sequence[Packet]]:
@@ -96,12 +105,12 @@ def measure(tools: Tools, video: Video) -> Extent:
     return extent_of(packets, video.frame_rate, video.container in _RESTARTING_FORMATS)
 
 
-def jumps_ahead(extent: Extent, source: Video) -> bool:
+def jumps_ahead(extent: Extent, source: Extent) -> bool:
     """It has all the source's frames, but a gap in its timestamps would put the later ones late."""
     return (
-        source.duration is not None
-        and abs(len(extent.lengths) - source.duration * source.frame_rate) < 1.5
-        and min(max(extent.lengths), sum(extent.lengths) - source.duration) > 0.5
+        extent.has_gap
+        and abs(len(extent.lengths) - len(source.lengths)) <= 1
+        and extent.duration - source.duration > _GAP
     )
 
 
@@ -122,7 +131,7 @@ def played_time(extent: Extent, log: FrameLog, source_duration: float | None) ->
         if 0 < after < len(log.numbers) and log.numbers[after] < len(starts):
             own = starts[log.numbers[after]] - starts[log.numbers[after - 1]]
             unmatched = own - (log.source_times[after] - log.source_times[after - 1])
-        elif after and length > 0.5:  # past the scored frames: the source may end sooner
+        elif after and length > _GAP:  # past the scored frames: the source may end sooner
             unmatched = starts[frame + 1] - first_start - (source_duration or math.inf)
         else:
             continue

@@ -47,6 +47,8 @@ def _check_scored(video: Video, scored: Any, source: Any, key: str) -> None:
     """`scored` and `source` are quality-score's."""
     if scored["status"] != "scored":
         raise LadderError(scored["error"] or "it misses the gate")
+    if not scored["scores"]:
+        raise LadderError("none of its frames was scored")
     if key not in scored["scores"]:
         raise LadderError(f"it has no {key} score")
     is_larger = scored["width"] > source["width"] and scored["height"] > source["height"]
@@ -178,11 +180,13 @@ class Job:
         log_paths = {video: scratch / Path(name).name for video, name in log_names.items()}
         inspections = {video: self._threads.submit(self._inspect, video) for video in names}
         identity = self._threads.submit(size_and_fingerprint, self._tools, source)
-        jumping = [
-            video
-            for video, inspection in inspections.items()
-            if not inspection.exception() and jumps_ahead(inspection.result()[0], source)
-        ]
+        extents = {v: done.result()[0] for v, done in inspections.items() if not done.exception()}
+        jumping, source_duration = [], source.duration
+        if any(extent.has_gap for extent in extents.values()):
+            # Worth reading the source for: its header may give no duration, or that of its audio.
+            whole = measure(self._tools, source)
+            jumping = [video for video, extent in extents.items() if jumps_ahead(extent, whole)]
+            source_duration = whole.duration
         answer = scorer.score(log_paths, self._recipes, jumping)
         scored_keys = {name: keys.Key(**key) for name, key in answer["keys"].items()}
         key = keys.ranking_key(scored_keys, request)
@@ -196,7 +200,7 @@ class Job:
             except LadderError as error:
                 self._fail(video.id, error)
                 continue
-            duration = played_time(extent, log, source.duration)
+            duration = played_time(extent, log, source_duration)
             naming = names[video], log_names[video]
             renditions.append(self._describe(video, naming, scored, extent, duration, settings))
             logs[video.id] = log
@@ -244,7 +248,7 @@ class Job:
             warnings.append(f"it has no timestamps, so its bitrate assumes {rate:.4g} fps")
         elif not ranking.are_fewer(*sorted((rate, video.frame_rate))):
             rate = video.frame_rate  # the exact figure, where the header is right
-        if (jumps := sum(extent.lengths) - duration) > 0.001:
+        if (jumps := extent.duration - duration) > 0.001:
             warnings.append(f"its timestamps jump by {jumps:.3g} s, which its bitrate leaves out")
         return Rendition(
             path=str(video.path),

@@ -1,5 +1,6 @@
 """Neither odd timestamps nor a lower frame rate win a rendition a rung."""
 
+import harness
 import ladder_clips as clips
 import pytest
 
@@ -21,6 +22,16 @@ def test_a_jump_in_the_timestamps_changes_nothing(ladder, source, stream, name, 
     assert plain["bitrate"] == clips.video_bits(stream)  # it lasts one second
     assert jumping["bitrate"] == pytest.approx(plain["bitrate"], rel=0.002)  # Matroska rounds times
     assert (jumping["scores"], jumping["frame_rate"]) == (plain["scores"], 30)
+
+
+def test_a_jump_where_the_sources_sound_outlasts_its_video(ladder, source, stream):
+    sound = [*harness.lavfi("sine=d=2"), "-c:a", "mp2"]
+    harness.ffmpeg("-i", source, *sound, "-c:v", "copy", "sound.mkv")
+    later = "if(gte(N\\,20)\\,3/TB\\,0)"
+    clips.remux("jump.ts", "-i", stream, "-bsf:v", f"setts=pts=PTS+{later}:dts=DTS+{later}")
+    (jumping,) = ladder("sound.mkv", "jump.ts", *PSNR).renditions
+    assert jumping["bitrate"] == pytest.approx(clips.video_bits(stream), rel=0.002)
+    assert jumping["frames"] == 30
 
 
 def test_joined_segments(ladder, source, tmp_path):
