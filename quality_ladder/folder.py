@@ -66,11 +66,11 @@ def _is_ours(out: Path, name: str, earlier_logs: set[str], written: list[str]) -
     path = out / name
     if not path.is_file():
         return False
-    if name in earlier_logs or (name == RESULT and earlier_logs):
-        return True
     if written:
         return _line(path, name) in written
     # The first release kept no record, and a copy of a folder may have lost it.
+    if name in earlier_logs or (name == RESULT and earlier_logs):
+        return True
     with path.open("rb") as file:
         start = file.read(1000)
     known = start.startswith(b"path,width,height,bitrate,") or b"Matplotlib" in start
@@ -99,7 +99,9 @@ def publish(out: Path, scratch: Path, logs: Mapping[str, Path], files: Mapping[s
         (scratch / name).write_bytes(content)
     new = {**logs, **{name: scratch / name for name in files}}
     check_replaceable(out, new)
-    stale = _earlier_logs(out) - new.keys() if RESULT in new else set()
+    earlier_logs, written = _earlier_logs(out), _written(out)
+    unused = earlier_logs - new.keys() if RESULT in new else set()
+    stale = {name for name in unused if _is_ours(out, name, earlier_logs, written)}
 
     def record(lines: Iterable[str]) -> None:
         (scratch / _WRITTEN).write_text("".join(lines))
@@ -108,12 +110,11 @@ def publish(out: Path, scratch: Path, logs: Mapping[str, Path], files: Mapping[s
     # If the run is killed half way, the next one knows both the old and the new files for ours.
     lines = [_line(path, name) for name, path in new.items()]
     old = [_line(out / name, name) for name in new if (out / name).exists()]
-    others = [line for line in _written(out) if line[66:-1] not in {*new, *stale}]
+    others = [line for line in written if line[66:-1] not in {*new, *unused}]
     record([*others, *old, *lines])
     for name, path in new.items():
         (out / name).parent.mkdir(exist_ok=True)
         os.replace(path, out / name)
     for name in stale:
-        if (out / name).is_file():
-            (out / name).unlink()
+        (out / name).unlink()
     record([*others, *lines])

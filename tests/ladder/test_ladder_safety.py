@@ -24,14 +24,22 @@ def test_a_file_of_the_users_is_not_replaced(ladder, source, good, tmp_path, nam
     assert mine.read_text() == '{"renditions": ["mine"]}'
 
 
-def test_a_result_that_the_user_has_edited_is_not_replaced(ladder, source, good):
-    table = ladder(source, good, *PSNR).out / "ladder.csv"
-    edited = table.read_text() + "my notes\n"
-    table.write_text(edited)
+@pytest.mark.parametrize("name", ["ladder.csv", "ladder.json", "frames/01-good.mp4.json"])
+def test_a_result_that_the_user_has_edited_is_not_replaced(ladder, source, good, name):
+    file = ladder(source, good, *PSNR).out / name
+    edited = file.read_text().replace("psnr_y", "my_psnr")
+    file.write_text(edited)
     assert "move it away" in ladder(source, good, *PSNR, status=1).stderr
-    assert table.read_text() == edited
-    table.rename(table.with_name("notes.csv"))
+    assert file.read_text() == edited
+    file.rename(file.with_name("mine"))
     ladder(source, good, *PSNR)
+
+
+def test_a_log_that_the_user_has_edited_is_not_cleared_away(ladder, source, good, small):
+    log = ladder(source, good, *PSNR).out / "frames/01-good.mp4.json"
+    log.write_text("mine")
+    ladder(source, small, *PSNR)
+    assert log.read_text() == "mine"
 
 
 def test_a_folder_of_the_first_release_is_replaced(ladder, source, good, small):
