@@ -3,7 +3,7 @@
 import sys
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 
 _SILENCED = ContextVar("silenced", default=False)
@@ -20,6 +20,8 @@ class UsageError(LadderError):
 
 def printable(text: str) -> str:
     """Escapes what a terminal would obey or XML forbids, and file names' undecodable bytes."""
+    with suppress(UnicodeEncodeError):  # an ASCII locale leaves a name in UTF-8 undecoded
+        text = text.encode(errors="surrogateescape").decode(errors="surrogateescape")
     return "".join(
         ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs", "Cn") else char
         for char in text

@@ -61,6 +61,15 @@ def _rows(text: str, separator: str) -> list[_Row]:
     ]
 
 
+def _as_file_name(cell: str) -> str:
+    """What the locale cannot spell is taken to be in UTF-8 on disk."""
+    try:
+        os.fsencode(cell)
+    except UnicodeEncodeError:
+        return os.fsdecode(cell.encode())
+    return cell
+
+
 class _Sheet:
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -70,23 +79,24 @@ class _Sheet:
         return UsageError(f"{self._path}{f', line {line}' if line else ''}: {text}")
 
     def _exists(self, cell: str) -> bool:
-        return os.path.isfile(self._folder / cell)
+        return os.path.isfile(self._folder / _as_file_name(cell))
 
     def _file(self, cell: str) -> Path:
         if not self._exists(cell):  # as Explorer's "Copy as path" or a shell's user writes it
             cell = os.path.expanduser(cell.strip('"').replace("\\", "/").replace("\xa0", " "))
-        return self._folder / cell
+        return self._folder / _as_file_name(cell)
 
     def _files(self, cell: str) -> list[Path]:
         """A cell may hold several names, and wildcards."""
         if self._exists(cell):
-            return [self._folder / cell]
+            return [self._file(cell)]
         names = [name.strip() for name in re.split(r"[\r\n;|]", cell) if name.strip()]
         if len(names) > 1:
             return [path for name in names for path in self._files(name)]
         paths = []
         for name in names:
-            found = sorted(glob.glob(name.replace("\\", "/"), root_dir=self._folder))
+            pattern = _as_file_name(name.replace("\\", "/"))
+            found = sorted(glob.glob(pattern, root_dir=self._folder))
             paths += [self._folder / match for match in found] or [self._file(name)]
         return paths
 

@@ -3,8 +3,10 @@
 import csv
 import io
 import random
+import sys
 from pathlib import Path
 
+import harness
 import pytest
 
 from quality_ladder.catalogue import sheet
@@ -151,3 +153,17 @@ def test_any_names_survive_and_get_folders_of_their_own(read, seed):
     folders = {Path(Entry(name, "").folder) for name in names}
     assert len(folders) == len(names)
     assert all(f.parent == Path("titles") and f.name[0].isalnum() for f in folders)
+
+
+def test_accented_names_in_an_ascii_locale(read, tmp_path):
+    read("source,encodes\nin/déjà.mov,in/dé*;é-lost.mp4\n")
+    script = """
+import pathlib, sys
+from quality_ladder.catalogue import sheet
+from quality_ladder.console import printable
+(title,) = sheet.read(pathlib.Path(sys.argv[1]))
+print(ascii(printable(title.name)), [path.exists() for path in (title.source, *title.encodes)])
+"""
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONPATH": str(harness.ROOT)}
+    run = harness.run([sys.executable, "-c", script, tmp_path / "titles.csv"], env=env)
+    assert run.stdout == f"{'déjà'!a} [True, True, False]\n"
