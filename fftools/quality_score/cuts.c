@@ -31,10 +31,6 @@
 
 /** What one filter and its decoders keep busy. */
 #define CORES_PER_JOB 16
-/** Of each input: what the alignment may hold, the jobs in flight and the decoder's own. */
-#define FRAMES_HELD 80
-/** The filter's scratch memory, in reference frames. */
-#define SCRATCH_FRAMES 20
 
 static int has_sync(const ScoreEncode *encode, const char *name)
 {
@@ -60,7 +56,8 @@ static uint64_t frame_size(const ScoreFile *file)
 
 uint64_t score_memory_needed(const ScoreFile *source, const ScoreEncode *encode)
 {
-    return FRAMES_HELD * frame_size(&encode->file) + SCRATCH_FRAMES * frame_size(source);
+    return SCORE_FRAMES_HELD * frame_size(&encode->file) +
+           SCORE_SCRATCH_FRAMES * frame_size(source);
 }
 
 /** The time of an input's first frame after the offset. */
@@ -87,7 +84,7 @@ ScoreSpan score_part_span(const ScoreCuts *cuts, int part, const ScoreFile *sour
 
 static int jobs_that_fit(const ScoreGroup *group, const ScoreDevices *devices)
 {
-    uint64_t needed = FRAMES_HELD * frame_size(group->source), least = INT_MAX;
+    uint64_t needed = SCORE_FRAMES_HELD * frame_size(group->source), least = INT_MAX;
 
     for (int i = 0; i < group->count; i++)
         needed += score_memory_needed(group->source, group->encodes[i]);

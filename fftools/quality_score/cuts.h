@@ -27,6 +27,11 @@
 #include "decoder.h"
 #include "routes.h"
 
+/** Of each input: what the alignment may hold, the jobs in flight and the decoder's own. */
+#define SCORE_FRAMES_HELD 80
+/** The filter's scratch memory, in reference frames. */
+#define SCORE_SCRATCH_FRAMES 20
+
 /** Encodes that are scored together. */
 typedef struct ScoreGroup {
     ScoreFile *source;

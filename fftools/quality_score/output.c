@@ -25,6 +25,7 @@
 #include "libavfilter/quality/options.h"
 #include "libavfilter/quality/report/escape.h"
 
+#include "cuts.h"
 #include "output.h"
 
 /** The later ones only report the consequences of these. */
@@ -298,5 +299,7 @@ void score_print_devices(const ScoreDevices *devices, int json)
         else
             printf("%s %d: %" PRIu64 " MiB free\n", backend, i, memory >> 20);
     }
-    printf("%s", json ? "]}\n" : "");
+    if (json)
+        printf("], \"frames_held\": %d, \"scratch_frames\": %d}\n", SCORE_FRAMES_HELD,
+               SCORE_SCRATCH_FRAMES);
 }

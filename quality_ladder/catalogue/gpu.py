@@ -13,9 +13,6 @@ from ..tools import Tools
 from .claims import claim
 
 _CONTEXT = 500 << 20  # bytes that a process takes by opening the device
-# quality-score's own bounds, from fftools/quality_score/cuts.c.
-_FRAMES_HELD = 80  # of each input
-_SCRATCH_FRAMES = 20  # of the source's size, for each encode
 _SAMPLES_A_PIXEL = {"gray": 1, "420": 1.5, "422": 2}  # others at most 3
 
 
@@ -49,7 +46,9 @@ def memory_needed(tools: Tools, request: Request) -> int:
     if grid := request.grid:
         sizes = [source * min(height / max(side, 1), 1) ** 2 for height in grid.heights]
         encodes += sizes * max(len(grid.crfs), 1)
-    return round(_FRAMES_HELD * (source + sum(encodes)) + _SCRATCH_FRAMES * source * len(encodes))
+    bounds: dict[str, int] = tools.score("--devices", "--backend", "cpu")  # which opens no GPU
+    held = bounds["frames_held"] * (source + sum(encodes))
+    return math.ceil(held + bounds["scratch_frames"] * source * len(encodes))
 
 
 @contextmanager
