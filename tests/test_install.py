@@ -138,6 +138,8 @@ def test_the_ladder_command(venv, run):
     )
     assert large["scores"]["vif"] > small["scores"]["vif"]
     assert "<svg" in run("cat ladder/*.svg")
+    page = run("cat ladder/report.html")
+    assert "small.mp4" in page and "Plotly.react" in page
 
 
 def test_the_c_example_builds_against_the_libraries(run, prefix):
