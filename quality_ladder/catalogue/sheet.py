@@ -70,6 +70,10 @@ def _as_file_name(cell: str) -> str:
     return cell
 
 
+def _same_file(a: Path, b: Path) -> bool:
+    return os.path.realpath(a) == os.path.realpath(b)
+
+
 class _Sheet:
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -86,18 +90,20 @@ class _Sheet:
             cell = os.path.expanduser(cell.strip('"').replace("\\", "/").replace("\xa0", " "))
         return self._folder / _as_file_name(cell)
 
-    def _files(self, cell: str) -> list[Path]:
-        """A cell may hold several names, and wildcards."""
+    def _files(self, cell: str, source: Path | None) -> list[Path]:
+        """A cell may hold several names, and wildcards. Those pass over the source."""
         if self._exists(cell):
             return [self._file(cell)]
         names = [name.strip() for name in re.split(r"[\r\n;|]", cell) if name.strip()]
         if len(names) > 1:
-            return [path for name in names for path in self._files(name)]
+            return [path for name in names for path in self._files(name, source)]
         paths = []
         for name in names:
             pattern = _as_file_name(name.replace("\\", "/"))
             found = sorted(glob.glob(pattern, root_dir=self._folder))
-            paths += [self._folder / match for match in found] or [self._file(name)]
+            matches = (self._folder / match for match in found)
+            others = [path for path in matches if not (source and _same_file(path, source))]
+            paths += others if found else [self._file(name)]
         return paths
 
     def _text(self) -> str:
@@ -186,7 +192,7 @@ class _Sheet:
                 title = titles.setdefault(name, Title(name, None, row.line))
             elif not title:  # else it goes on from the row above, as with merged cells
                 raise self._mistake("this row has neither a title nor a source", row.line)
-            files = (path for cell in cells.pop("encode", []) for path in self._files(cell))
+            files = (p for cell in cells.pop("encode", []) for p in self._files(cell, title.source))
             title.encodes = [*dict.fromkeys([*title.encodes, *files])]
             # A rate may have a decimal comma.
             title.source_options |= {str(k): v[0].replace(",", ".") for k, v in cells.items()}

@@ -98,6 +98,13 @@ def test_a_file_that_exists_is_neither_split_nor_a_pattern(read):
     assert read('source,encodes\n"a, b.mov",c;d [1].mp4\n', files) == [("a, b", *files[:2])]
 
 
+def test_a_wildcard_passes_over_the_source(read):
+    """It would be the top rung."""
+    files = ["a/master.mp4", "a/720p.mp4", "b/master.mp4"]
+    content = "title,source,encodes\na,a/master.mp4,a/*.mp4\nb,b/master.mp4,a/../b/*.mp4\n"
+    assert read(content, files) == [("a", *files[:2]), ("b", files[2])]
+
+
 def test_titles_with_no_name_are_told_apart(read):
     sources = ["x/master.mov", "y/master.mov", "a.mov", "a.mkv", "c.mov"]
     names = [title[0] for title in read("\n".join(["source", *sources]))]
@@ -156,7 +163,7 @@ def test_any_names_survive_and_get_folders_of_their_own(read, seed):
 
 
 def test_accented_names_in_an_ascii_locale(read, tmp_path):
-    read("source,encodes\nin/déjà.mov,in/dé*;é-lost.mp4\n")
+    read("source,encodes\ndéjà.mov,é*;é-lost.mp4\n", ["déjà.mov", "é1.mp4"])
     script = """
 import pathlib, sys
 from quality_ladder.catalogue import sheet
