@@ -244,6 +244,8 @@ def converted(rng: random.Random, pictures: Pictures, folder: Path) -> Case:
     # At the end, -r writes the last picture again.
     while len(kept) > 2 and kept[-1] == kept[-2] == length - 1:
         kept.pop()
+    if not kept:  # the scene is too short for that rate
+        return converted(rng, pictures, folder)
     name = f"{source} to {target} by {method}{', variable' if times else ''}"
     return picked(pictures, kept, length, rates=(target, source), times=times, name=name)
 

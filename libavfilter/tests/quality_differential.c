@@ -231,8 +231,12 @@ static void choose_case(Case *c, int number, const Formats *formats, int max_sid
     c->chroma_location = between(&random, 0, AVCHROMA_LOC_NB - 1);
     c->threads         = between(&random, 1, 9);
     c->nb_pairs        = one_in(&random, 4) ? MAX_PAIRS : between(&random, 1, 2);
-    for (int n = 0; n < c->nb_pairs; n++)
+    for (int n = 0; n < c->nb_pairs; n++) {
         c->seeds[n] = av_lfg_get(&random);
+        /* By chance it can be another pair's reference, and then look like a shift. */
+        if (c->nb_pairs > 1 && scene_is_unrelated(c->seeds[n]))
+            av_dict_set(&c->options, "sync", "index", 0);
+    }
     c->own_pools = one_in(&random, 8);
     c->resident  = number % 3 - 1;
     c->wavers    = number % 2;

@@ -46,6 +46,7 @@ typedef struct Case {
     Timeline inputs[QUALITY_NB_INPUTS];
     int truth[MAX_FRAMES]; ///< the reference frame that each distorted one shows, or NONE
     int still;             ///< reference frames up to this one are the same picture
+    int noise; ///< if not 0, pictures barely differ, and distorted ones have this much noise
 
     QualityPairing pairing;
     int paired[MAX_FRAMES], shifts[MAX_FRAMES], nb_shifts, decided, most_held;
@@ -106,11 +107,11 @@ static void store(Case *c, enum QualityInput input, const int *instants, int cou
 
 static int push(Case *c, enum QualityInput input)
 {
-    const int index          = av_clip((int)c->pairing.tracks[input].count, 0, MAX_FRAMES - 1);
-    const int shown          = input == QUALITY_REFERENCE ? index : c->truth[index];
-    const int foreign        = shown == NONE || shown >= MAX_FRAMES;
-    const unsigned picture   = foreign ? MAX_FRAMES + index : FFMAX(shown, c->still);
-    const QualityFrame frame = {
+    const int index        = av_clip((int)c->pairing.tracks[input].count, 0, MAX_FRAMES - 1);
+    const int shown        = input == QUALITY_REFERENCE ? index : c->truth[index];
+    const int foreign      = shown == NONE || shown >= MAX_FRAMES;
+    const unsigned picture = foreign ? MAX_FRAMES + index : FFMAX(shown, c->still);
+    QualityFrame frame     = {
         .frame       = av_frame_alloc(),
         .thumbnail   = pictures[picture % FF_ARRAY_ELEMS(pictures)],
         .pushed_time = c->inputs[input].time[index],
@@ -118,6 +119,15 @@ static int push(Case *c, enum QualityInput input)
     };
 
     av_assert0(frame.frame);
+    if (c->noise) {
+        const int noise = input == QUALITY_DISTORTED ? c->noise : 0;
+
+        for (int i = 0; i < QUALITY_THUMBNAIL_SIZE; i++)
+            frame.thumbnail.samples[i] =
+                (int16_t)(pictures[MAX_FRAMES - 1].samples[i] / 2 + frame.thumbnail.samples[i] % 8 +
+                          pictures[MAX_FRAMES + index].samples[i] % (noise + 1));
+        ff_quality_thumbnail_measure(&frame.thumbnail);
+    }
     return ff_quality_pairing_push(&c->pairing, input, &frame);
 }
 
@@ -358,6 +368,33 @@ static int shifts(Case *c)
     return !run(c) && pairs_are_true(c) && !memcmp(sizes, c->shifts, sizeof(sizes));
 }
 
+/** In a still and noisy scene, a frame is dropped or repeated: found within a few, or refused. */
+static int faint_shift(Case *c)
+{
+    const int start = pick(c, 10, 60), size = pick(c, 0, 1) ? 1 : -1;
+    int wrong = 0;
+
+    c->noise = pick(c, 10, 50);
+    for (int i = 0; i < 120; i++)
+        c->truth[i] = i < start ? i : i + size;
+    store_one_rate(c, 120, 120 + size);
+    if (run(c))
+        return !!strstr(message, "too faintly");
+    for (int i = 0; i < 120; i++)
+        wrong += c->paired[i] != c->truth[i];
+    return wrong <= 10;
+}
+
+/** In such a scene, lengths that differ are no reason to suspect a shift. */
+static int faint_but_aligned(Case *c)
+{
+    c->noise = pick(c, 10, 100);
+    for (int i = 0; i < MAX_FRAMES; i++)
+        c->truth[i] = i;
+    store_one_rate(c, 60, pick(c, 57, 63));
+    return !run(c) && pairs_are_true(c) && !c->nb_shifts;
+}
+
 /** For a while the picture stands still, or is lost. */
 static int back_on_time(Case *c)
 {
@@ -385,6 +422,21 @@ static int joined_chunks(Case *c)
         c->truth[i]    = i;
     }
     return !run(c) && pairs_are_true(c);
+}
+
+/** Frames were lost, and the timestamps go on off their grid, as they do at a join. */
+static int gap_like_a_join(Case *c)
+{
+    Timeline *line  = &c->inputs[QUALITY_DISTORTED];
+    const int start = pick(c, 2, 30), length = pick(c, 1, 30), percent = pick(c, -25, 25);
+
+    for (int i = 0; i < 60; i++)
+        c->truth[i] = i < start ? i : i + length;
+    store(c, QUALITY_DISTORTED, c->truth, 60, (AVRational){ 25, 1 });
+    store(c, QUALITY_REFERENCE, NULL, 60 + length, (AVRational){ 25, 1 });
+    for (int i = start; i < line->count; i++)
+        line->time[i] += percent * line->duration[i] / 100;
+    return !run(c) && pairs_are_true(c) && !c->nb_shifts;
 }
 
 static int offset_beyond_reach(Case *c)
@@ -457,8 +509,11 @@ int main(void)
         PROPERTY(misstated_rate),
         PROPERTY(wild_timestamps),
         PROPERTY(shifts),
+        PROPERTY(faint_shift),
+        PROPERTY(faint_but_aligned),
         PROPERTY(back_on_time),
         PROPERTY(joined_chunks),
+        PROPERTY(gap_like_a_join),
         PROPERTY(offset_beyond_reach),
         PROPERTY(sparse_frames),
     };

@@ -84,11 +84,21 @@ static int pattern(uint32_t seed, int x, int y)
     }
 }
 
+static enum Distortion distortion_of(uint32_t seed)
+{
+    return mix(seed, 3) % NB_DISTORTIONS;
+}
+
+int scene_is_unrelated(uint32_t seed)
+{
+    return distortion_of(mix(seed, 0)) == UNRELATED;
+}
+
 static int distort(uint32_t seed, int x, int y)
 {
     const int v = pattern(seed, x, y), noise = (int)(mix(mix(~seed, x), y) >> 16) - 32768;
 
-    switch (mix(seed, 3) % NB_DISTORTIONS) {
+    switch (distortion_of(seed)) {
     case NONE:
         return v;
     case FAINT:

@@ -42,4 +42,7 @@ typedef struct SceneStorage {
  */
 AVFrame *scene_paint(uint32_t seed, int input, const SceneStorage *storage);
 
+/** Whether the distorted luma is another picture altogether. */
+int scene_is_unrelated(uint32_t seed);
+
 #endif /* AVFILTER_TESTS_QUALITY_SCENE_H */

@@ -31,30 +31,26 @@
 /** One frame in so many is looked up. Twice as many frames are then judged together. */
 #define STRIDE 24
 /** In slow scenes, the closest picture can be so far from the right one. */
-#define SLACK 6
-/** What must be saved on the frame that is looked up, and on the pictures and changes of all. */
+#define SLACK 12
+/** What must be saved on the frame that is looked up, and on the pictures and motion of all. */
 #define HINT          0.4
 #define PICTURE_PROOF 25
-#define CHANGE_PROOF  1
+#define MOTION_PROOF  7
 #define MAX_SAVING    3
 /** A smeared frame can look so many frames late, and so can its twin in a scene that repeats. */
 #define SMEAR_LAG 2
-/** Changes tell neighbouring offsets apart better than pictures do. */
-#define MERIT(d) ((d).picture + 20 * (d).change)
+/** Motion tells neighbouring offsets apart better than pictures do. */
+#define MERIT(d) ((d).picture + 60 * (d).motion)
 
 /** An offset is not for the whole video if so many frames are clearly better without it. */
 #define FRAMES_IN_PLACE 5
 #define CLEAR_SAVING    1
 
-/** What the last frames must save, less a toll for each that lags, where the ends agree too. */
-#define END_PROOF    3
-#define END_LAG_TOLL 0.15
-
 /** Pairs that run parallel to one pair: by time, or frame after frame. */
 typedef struct Diagonal {
     int64_t distorted, reference;
     int in_order;
-    double picture, change; ///< what they save against the pairs that were made
+    double picture, motion; ///< what they save against the pairs that were made
 } Diagonal;
 
 int ff_quality_refuse_rates(QualityPairing *p)
@@ -115,16 +111,20 @@ static int refuse(QualityPairing *p, const Diagonal *d)
 static void add_savings(const QualityPairing *p, Diagonal *d, int64_t first, int64_t end)
 {
     for (int64_t n = first + 1; n < end; n++) {
-        const QualityFrame *frame = DISTORTED(p, n), *before = DISTORTED(p, n - 1);
-        const int64_t partner = partner_on(p, d, n);
+        const QualityFrame *frame = DISTORTED(p, n);
+        const int64_t partner     = partner_on(p, d, n);
+        int64_t made[3], parallel[3];
 
         if (ff_quality_known(p, partner) != partner ||
             ff_quality_thumbnail_is_blank(&frame->thumbnail))
             continue;
         d->picture +=
             av_clipd(frame->cost - ff_quality_cost(p, n, partner), -MAX_SAVING, MAX_SAVING);
-        d->change += ff_quality_step_cost(p, n, frame->partner, before->partner) -
-                     ff_quality_step_cost(p, n, partner, partner_on(p, d, n - 1));
+        for (int age = 0; age < 3; age++) {
+            made[age]     = DISTORTED(p, FFMAX(n - age, first))->partner;
+            parallel[age] = partner_on(p, d, FFMAX(n - age, first));
+        }
+        d->motion += ff_quality_step_cost(p, n, made) - ff_quality_step_cost(p, n, parallel);
     }
 }
 
@@ -158,45 +158,11 @@ static void find_diagonal(const QualityPairing *p, int64_t first, int stride, in
             Diagonal d = { sample, i, in_order };
 
             add_savings(p, &d, first, end);
-            /* A freeze is closer to an old picture too, but it does not change like one. */
-            if (d.picture > PICTURE_PROOF && d.change > CHANGE_PROOF && MERIT(d) > MERIT(*best))
+            /* A freeze is closer to an old picture too, but it does not move like one. */
+            if (d.picture > PICTURE_PROOF && d.motion > MOTION_PROOF && MERIT(d) > MERIT(*best))
                 *best = d;
         }
     }
-}
-
-int ff_quality_check_ends(QualityPairing *p)
-{
-    const QualityTrack *distorted = &p->tracks[QUALITY_DISTORTED],
-                       *reference = &p->tracks[QUALITY_REFERENCE];
-    Diagonal d                    = { distorted->count - 1, reference->count - 1, .in_order = 1 };
-    int64_t shift = 0, since = -1;
-    double most = END_PROOF;
-
-    if (p->config.sync == QUALITY_SYNC_START && !p->ratio && p->counts.pairs && reference->ended &&
-        ff_quality_pairing_is_counting(p))
-        shift = d.reference - DISTORTED(p, d.distorted)->nearest;
-    if (!shift || FFABS(shift) > QUALITY_REACH)
-        return 0;
-
-    for (int64_t n = d.distorted; n > FFMAX(p->started, distorted->count - distorted->size); n--) {
-        add_savings(p, &d, n - 1, n + 1);
-        d.picture -= shift < 0 ? END_LAG_TOLL : 0;
-        if (d.change > CHANGE_PROOF && d.picture + 2 * d.change > most) {
-            most  = d.picture + 2 * d.change;
-            since = n - 1;
-        }
-    }
-    if (since < 0)
-        return 0;
-    av_log(p->config.log_ctx, AV_LOG_ERROR,
-           "By frame %" PRId64 " the pictures seem to have shifted by %+" PRId64 ", as the ends of "
-           "the inputs have, but too faintly to follow. If the inputs hold the same frames up to "
-           "their ends, set sync=index:offset=%" PRId64
-           "; if frames were dropped or repeated on the "
-           "way, edit the reference to match. sync=pts trusts the timestamps.\n",
-           since, shift, d.reference - d.distorted);
-    return AVERROR_INVALIDDATA;
 }
 
 int ff_quality_pairing_check_offset(QualityPairing *p, int all)

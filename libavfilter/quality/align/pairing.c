@@ -132,7 +132,8 @@ int ff_quality_pairing_push(QualityPairing *p, enum QualityInput input, const Qu
     if (added->duration <= 0 || added->duration >= TIME_LIMIT)
         added->duration = llrint(track->period);
     if (p->config.sync == QUALITY_SYNC_START)
-        ff_quality_thumbnail_subtract(&added->change, &added->thumbnail, &previous->thumbnail);
+        ff_quality_motion_measure(&added->motion, &added->thumbnail, &previous->thumbnail,
+                                  &ff_quality_frame(p, input, FFMAX(index - 2, 0))->thumbnail);
     track->count++;
     track->held++;
     if (time <= -TIME_LIMIT || time >= TIME_LIMIT)
@@ -339,7 +340,7 @@ static int look_ahead(QualityPairing *p)
 }
 
 /** Moves the distorted input's clock, so that a frame is on time for its partner. */
-static void follow_shift(QualityPairing *p, const QualityFrame *distorted, int64_t partner)
+static void follow_shift(QualityPairing *p, QualityFrame *distorted, int64_t partner)
 {
     const QualityFrame *reference = REFERENCE(p, partner);
 
@@ -347,9 +348,11 @@ static void follow_shift(QualityPairing *p, const QualityFrame *distorted, int64
         p->delay = reference->time - distorted->time;
     if (p->same_rate)
         p->ratio = 0;
-    p->cursor          = partner;
-    p->taken           = 1;
-    p->search.diagonal = partner - p->next;
+    distorted->slipped  = p->counts.pairs > 1 && partner - p->next != p->search.diagonal;
+    p->slipped         |= distorted->slipped;
+    p->cursor           = partner;
+    p->taken            = 1;
+    p->search.diagonal  = partner - p->next;
     ff_quality_search_start(p, p->next + 1);
 }
 
@@ -398,7 +401,7 @@ static int conclude(QualityPairing *p)
     int ret = ff_quality_pairing_check_offset(p, 1);
 
     if (ret >= 0)
-        ret = ff_quality_check_ends(p);
+        ret = ff_quality_review(p);
     for (int i = 0; i < QUALITY_NB_INPUTS; i++)
         count_frames(p, i, p->tracks[i].count);
     p->counts.uncounted = !p->tracks[QUALITY_REFERENCE].ended;

@@ -25,6 +25,7 @@
  *    later", that explains the pictures much better and goes on doing so.
  * 3. If there is one, that is a shift: pairing.c moves the distorted input's clock by it.
  * 4. offset.c looks much further, at thumbnails alone, and fails the run if the pictures are there.
+ * 5. review.c looks back at the end, and fails the run if a faint shift was missed.
  *
  * Take the reference A B C D E F G H. The encode A B D E F G H is shifted by +1 at D, and each
  * picture is paired with its source. A B B B E F G H is back on time after its freeze, so the
@@ -99,16 +100,18 @@ typedef struct QualityFrame {
     int64_t duration;    ///< or 0
     int disabled;        ///< by the timeline
 
-    QualityThumbnail change; ///< from the frame before
-    int64_t time;            ///< from the input's origin, or AV_NOPTS_VALUE
+    QualityMotion motion;
+    int64_t time; ///< from the input's origin, or AV_NOPTS_VALUE
 
     /* Only for distorted frames. */
     int64_t nearest; ///< the reference frame by time; past the last one if the reference has ended
     double phase;    ///< how far after that frame it is, in frames
     int clear;       ///< no other picture comes close to that frame
+    double pace;     ///< its change against the reference's: 0 if it stands still, 1 if alike
     int rule;        ///< the last one of the cheapest path that ends here
     int64_t since;   ///< the frame at which that path took it up
     int64_t partner;
+    int slipped; ///< frames were left out or put in here, after the start
     double cost; ///< of its pair, or else of the latest before it
 } QualityFrame;
 
@@ -137,10 +140,11 @@ typedef struct QualitySearch {
     int behind, ahead; ///< the reference frames compared, around the nearest
     int phases;        ///< the rules for each of those
     int nb_rules;
+    int joined;       ///< it has met a join of chunks, from where frames are expected in order
     int64_t diagonal; ///< reference index less distorted index, where the search started
-    QualityThumbnail smeared[QUALITY_NB_SMEARS]; ///< the latest frame's nearest
-    double costs[QUALITY_MAX_RULES];             ///< of the cheapest path that ends in each rule
-    int64_t since[QUALITY_MAX_RULES];            ///< the frame at which that path took it up
+    QualityThumbnail smeared[QUALITY_NB_SMEARS][3]; ///< of the latest frames, in turn
+    double costs[QUALITY_MAX_RULES];                ///< of the cheapest path that ends in each rule
+    int64_t since[QUALITY_MAX_RULES];               ///< the frame at which that path took it up
 } QualitySearch;
 
 typedef struct QualityPairing {
@@ -159,6 +163,7 @@ typedef struct QualityPairing {
     int64_t partner; ///< the reference frame of the latest pair, or -1
     double cost;     ///< of that pair
     int64_t delay;   ///< what the shifts have added to distorted times
+    int slipped;     ///< some frame has slipped
     int taken;       ///< the cursor is the nearest for an earlier frame
     int same_rate;   ///< as declared
     int uneven;      ///< the reference has departed from its declared rate

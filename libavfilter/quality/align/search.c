@@ -26,6 +26,7 @@
  */
 
 #include <math.h>
+#include <string.h>
 
 #include "libavutil/avassert.h"
 
@@ -35,25 +36,40 @@
 #define MAX_COST       10
 #define MAX_SHIFT_COST 2.4
 
-#define SHIFT_PRICE   5
-#define JOIN_PRICE    0.5
+/* Prices, for taking up a rule. */
+#define SHIFT_PRICE   6
+#define REPEAT_PRICE  4.5 ///< of going back over frames that stood still
+#define MOVED_PRICE   2   ///< more for each that did not, up to two
+#define JOIN_PRICE    1
 #define CADENCE_PRICE 2.2
-#define SMEAR_PRICE   40 ///< after the start, as a filter is applied to a whole video
+#define SMEAR_PRICE   40 ///< as a filter is applied to a whole video
+/* The same at the start. */
+#define LEADER_PRICE        5.5
+#define LATE_START_PRICE    5
+#define FIRST_SMEAR_PRICE   3
+#define FIRST_CADENCE_PRICE 1.5
+#define RARE_PRICE          0.3
 
 /* Encoders save bits by keeping old pictures. So looking late is discounted, and lagging taxed. */
-#define STALE_WEIGHT     0.3
+#define STALE_WEIGHT(p)  ((p)->ratio ? 0.4 : 0.15)
 #define MAX_DISCOUNT     1
-#define LAG_TOLL         0.12
+#define LAG_TOLL         0.24
 #define CADENCE_LAG_TOLL 0.03
-#define LEAD_TOLL        0.06
-#define CADENCE_TOLL     0.04
-#define LEADER_TOLL      2
+#define LEAD_TOLL        0.07
+#define CADENCE_TOLL     0.15
 #define SMEAR_TOLL       0.2
+#define JOIN_TOLL        18 ///< for leaving out a frame where chunks were joined
+/** Of motion under a rate conversion, whose own jerks an encoder evens out. */
+#define CONVERTED_WEIGHT 0.35
 
-/** A frame is frozen if its change has less variance than this, given that of the reference's. */
-#define FROZEN(expected) (0.05 * (expected) + 0.1)
+/** Times so close are a tie that was rounded, by a 90 kHz clock or a finer one. */
+#define TIE 16
+/** A frame of this pace is as likely a copy of the one before as not. */
+#define COPY_PACE 0.2
 /** A frame is paired without looking ahead if all other pictures cost this much more. */
 #define CLEAR 0.5
+/** No motion makes up for a picture that costs this much more than the closest. */
+#define HOPELESS 3
 /** A frame does not show a picture that costs this much more than the latest pair. */
 #define FOREIGN 1.1
 /** Frames that go on in order until they are so far from their times have a misstated rate. */
@@ -65,7 +81,7 @@
 #define MARGIN (QUALITY_REACH + 1)
 
 /** FFmpeg's conversions keep the last frame before so many output frames after an output's time. */
-static const double leads[] = { 0, 0.5, -1.1, -0.6 };
+static const double leads[] = { 0, 0.5, 1, -1.1, -0.6 };
 /** Temporal filters: the weights, in 16ths, of the next frame, this one and those before it. */
 static const int16_t smears[QUALITY_NB_SMEARS][13] = {
     { 5, 6, 5 }, /* B-frames even out jerky motion */
@@ -80,6 +96,7 @@ static const int16_t smears[QUALITY_NB_SMEARS][13] = {
 enum Rule {
     NEAREST,
     FPS_FILTER,
+    FPS_ROUNDING_DOWN,
     OUTPUT_CFR, ///< ffmpeg -r
     OUTPUT_VFR,
     FIRST_SMEAR, ///< the nearest, seen through each of the smears
@@ -95,12 +112,10 @@ enum Kind {
     SHIFT,
 };
 
-static const double start_prices[] = { [SMEAR] = 3, [CADENCE] = 0.6, [SHIFT] = SHIFT_PRICE };
-
 /** What a rule makes of one frame. */
 typedef struct Choice {
-    int64_t partner, previous;
-    double picture, change; ///< their costs
+    int64_t partners[3];    ///< of this frame and the two before it
+    double picture, motion; ///< their costs
     double cost, entry;     ///< what a path pays if it keeps to the rule, and if it takes it up
 } Choice;
 
@@ -116,9 +131,11 @@ static int64_t last_before(const QualityPairing *p, int64_t distorted, int rule,
     const double declared     = p->tracks[QUALITY_DISTORTED].period;
     const double period       = declared ? declared : (double)frame->duration;
     const double rounding     = remainder((double)frame->time, period);
-    double time =
-        (double)frame->time + (double)p->delay + leads[rule] * period - QUALITY_TIME_ROUNDING;
-    int64_t kept = ff_quality_known(p, limit);
+    /* To raise the rate, -r differs from the fps filter only in how it rounds halves. */
+    const int repeats = rule == OUTPUT_CFR && p->ratio < 1;
+    double time       = (double)frame->time + (double)p->delay +
+                        (repeats ? leads[FPS_FILTER] * period + TIE : leads[rule] * period - TIE);
+    int64_t kept      = ff_quality_known(p, limit);
 
     /* The conversion saw the time before a container rounded it. */
     if (fabs(rounding) <= QUALITY_TIME_TOLERANCE)
@@ -149,13 +166,14 @@ static int64_t partner_of(const QualityPairing *p, int64_t distorted, int rule)
         return frame->nearest;
     /* Until it has fallen that far behind, -r drops nothing. */
     return FFMAX(last_before(p, distorted, rule, frame->nearest + p->search.ahead),
-                 rule == FPS_FILTER ? 0 : FFMIN(in_order, frame->nearest));
+                 rule < OUTPUT_CFR ? 0 : FFMIN(in_order, frame->nearest));
 }
 
 /** Whether a rate conversion alone can keep a frame that is so far from the nearest. */
 static int is_cadence(const QualityPairing *p, double lead)
 {
-    return p->ratio && lead >= MARGIN - p->search.behind - 0.5 &&
+    return p->ratio &&
+           lead >= (p->ratio < 1 ? leads[OUTPUT_CFR] : MARGIN - p->search.behind - 0.5) &&
            lead <= p->search.ahead - MARGIN + 0.5;
 }
 
@@ -170,47 +188,54 @@ void ff_quality_search_start(QualityPairing *p, int64_t first)
     span        = s->behind + s->ahead - 1;
     s->phases   = FFMIN((QUALITY_MAX_RULES - FIRST_LEAD) / span, ratio ? MAX_PHASES : 1);
     s->nb_rules = FIRST_LEAD + span * s->phases;
+    s->joined   = 0;
     p->started = p->searched = first;
 }
 
-double ff_quality_step_cost(const QualityPairing *p, int64_t distorted, int64_t reference,
-                            int64_t previous)
+double ff_quality_step_cost(const QualityPairing *p, int64_t distorted, const int64_t partners[3])
 {
-    const QualityThumbnail *change = &DISTORTED(p, distorted)->change;
-    QualityThumbnail step;
+    const int64_t now           = ff_quality_known(p, partners[0]);
+    const QualityMotion *motion = &REFERENCE(p, now)->motion;
+    QualityMotion step;
 
-    reference = ff_quality_known(p, reference);
-    previous  = ff_quality_known(p, previous);
-    if (reference - previous <= 1)
-        return reference > previous
-                   ? ff_quality_change_cost(change, &REFERENCE(p, reference)->change)
-                   : 0;
-    ff_quality_thumbnail_subtract(&step, ff_quality_shown(p, reference),
-                                  ff_quality_shown(p, previous));
-    return ff_quality_change_cost(change, &step);
+    /* Otherwise a negated video would move to any other frame. */
+    if (!ff_quality_pictures_related(&DISTORTED(p, distorted)->thumbnail, ff_quality_shown(p, now)))
+        return 0;
+    if (now != ff_quality_known(p, partners[1]) + 1 ||
+        now != ff_quality_known(p, partners[2]) + 2) {
+        ff_quality_motion_measure(&step, ff_quality_shown(p, now), ff_quality_shown(p, partners[1]),
+                                  ff_quality_shown(p, partners[2]));
+        motion = &step;
+    }
+    return ff_quality_motion_cost(&DISTORTED(p, distorted)->motion, motion) *
+           (p->ratio ? CONVERTED_WEIGHT : 1);
 }
 
 static void compare_smear(QualityPairing *p, int smear, Choice *choice)
 {
     const QualityFrame *frame = DISTORTED(p, p->searched);
-    QualityThumbnail *before  = &p->search.smeared[smear];
-    QualityThumbnail now      = { 0 }, step;
+    const int64_t age         = p->searched - p->started;
+    QualityThumbnail *latest = p->search.smeared[smear], *now = &latest[age % 3];
+    QualityThumbnail sum = { 0 };
+    QualityMotion motion;
 
-    for (int age = 0; age < (int)FF_ARRAY_ELEMS(*smears); age++) {
-        const int16_t *samples = ff_quality_shown(p, frame->nearest + 1 - age)->samples;
+    for (int tap = 0; tap < (int)FF_ARRAY_ELEMS(*smears); tap++) {
+        const int16_t *samples = ff_quality_shown(p, frame->nearest + 1 - tap)->samples;
 
-        if (!smears[smear][age])
+        if (!smears[smear][tap])
             continue;
         for (int i = 0; i < QUALITY_THUMBNAIL_SIZE; i++)
-            now.samples[i] = (int16_t)(now.samples[i] + samples[i] * smears[smear][age]);
+            sum.samples[i] = (int16_t)(sum.samples[i] + samples[i] * smears[smear][tap]);
     }
     for (int i = 0; i < QUALITY_THUMBNAIL_SIZE; i++)
-        now.samples[i] = (int16_t)((int16_t)(now.samples[i] + 8) >> 4);
-    ff_quality_thumbnail_measure(&now);
-    ff_quality_thumbnail_subtract(&step, &now, p->searched > p->started ? before : &now);
-    choice->picture = ff_quality_picture_cost(&frame->thumbnail, &now, 0);
-    choice->change  = ff_quality_change_cost(&frame->change, &step);
-    *before         = now;
+        now->samples[i] = (int16_t)((int16_t)(sum.samples[i] + 8) >> 4);
+    ff_quality_thumbnail_measure(now);
+    ff_quality_motion_measure(&motion, now, &latest[FFMAX(age - 1, 0) % 3],
+                              &latest[FFMAX(age - 2, 0) % 3]);
+    choice->picture = ff_quality_picture_cost(&frame->thumbnail, now, 0);
+    choice->motion  = ff_quality_pictures_related(&frame->thumbnail, now)
+                          ? ff_quality_motion_cost(&frame->motion, &motion)
+                          : 0;
 }
 
 /**
@@ -226,7 +251,7 @@ static int compare_rules(QualityPairing *p, Choice *choices)
     int closest = 0;
 
     for (int i = -s->behind; i <= s->ahead; i++)
-        candidates[i] = (Choice){ nearest + i, INT64_MIN, ff_quality_cost(p, n, nearest + i), 0 };
+        candidates[i] = (Choice){ { INT64_MIN }, ff_quality_cost(p, n, nearest + i) };
     for (int i = -s->behind; i <= s->ahead; i++)
         if (candidates[i].picture < candidates[closest].picture)
             closest = i;
@@ -237,23 +262,30 @@ static int compare_rules(QualityPairing *p, Choice *choices)
             DISTORTED(p, n)->clear = 0;
 
     for (int rule = 0; rule < s->nb_rules; rule++) {
-        const int64_t place    = partner_of(p, n, rule) - nearest;
-        const int64_t previous = partner_of(p, n - (n > p->started), rule);
-        Choice *choice         = &choices[rule];
+        Choice *choice = &choices[rule];
+        int64_t place;
 
-        *choice = (Choice){ nearest + place, previous, INFINITY, 0 };
+        *choice = (Choice){ .picture = INFINITY };
+        for (int age = 0; age < 3; age++)
+            choice->partners[age] = partner_of(p, FFMAX(n - age, p->started), rule);
+        place = choice->partners[0] - nearest;
         if (place < -s->behind || place > s->ahead)
             continue;
         /* Many rules agree. */
-        if (candidates[place].previous != previous)
-            candidates[place].change = ff_quality_step_cost(p, n, choice->partner, previous);
-        candidates[place].previous = previous;
-        *choice                    = candidates[place];
+        if (memcmp(candidates[place].partners, choice->partners, sizeof(choice->partners))) {
+            choice->picture = candidates[place].picture;
+            if (rule < FIRST_SMEAR || choice->picture < candidates[closest].picture + HOPELESS)
+                choice->motion = ff_quality_step_cost(p, n, choice->partners);
+            candidates[place] = *choice;
+        }
+        *choice = candidates[place];
         if (rule >= FIRST_SMEAR && rule < FIRST_IN_ORDER && !p->ratio)
             compare_smear(p, rule - FIRST_SMEAR, choice);
         choice->picture -= candidates[closest].picture;
-        if (place > closest && choice->picture > 0)
-            choice->picture = FFMAX(choice->picture * STALE_WEIGHT, choice->picture - MAX_DISCOUNT);
+        /* The first picture cannot be stale. */
+        if (n > p->tracks[QUALITY_DISTORTED].skip && place > closest && choice->picture > 0)
+            choice->picture =
+                FFMAX(choice->picture * STALE_WEIGHT(p), choice->picture - MAX_DISCOUNT);
     }
     return closest;
 }
@@ -267,44 +299,107 @@ static enum Kind kind_of(const QualityPairing *p, int rule)
     return is_cadence(p, lead_of(&p->search, rule)) ? CADENCE : SHIFT;
 }
 
-/** What a path pays for taking up a rule at p->searched. */
-static double price_of(const QualityPairing *p, int rule, const Choice *choices)
+/** Whether steady timestamps jump by a fraction of a frame at p->searched, as between chunks. */
+static int is_join(const QualityPairing *p)
 {
-    const enum Kind kind = kind_of(p, rule);
-    const Choice *best;
+    const double period = p->tracks[QUALITY_DISTORTED].period;
+    double times[3];
+
+    if (!p->same_rate || p->uneven || p->searched < p->tracks[QUALITY_DISTORTED].skip + 2)
+        return 0;
+    for (int age = 0; age < 3; age++) {
+        if (DISTORTED(p, p->searched - age)->time == AV_NOPTS_VALUE)
+            return 0;
+        times[age] = (double)DISTORTED(p, p->searched - age)->time;
+    }
+    return fabs(times[1] - times[2] - period) <= QUALITY_TIME_TOLERANCE &&
+           fabs(remainder(times[0] - times[1], period)) > QUALITY_TIME_TOLERANCE;
+}
+
+static int goes_on(const Choice *choice)
+{
+    return choice->partners[0] == choice->partners[1] + 1;
+}
+
+static double start_price(const QualityPairing *p, int rule, int lags)
+{
+    switch (kind_of(p, rule)) {
+    case USUAL:
+        /* None of FFmpeg's conversions keeps the nearest frame, and few are told to round down. */
+        return RARE_PRICE *
+               (rule == FPS_ROUNDING_DOWN || (rule == NEAREST && p->ratio && !p->same_rate));
+    case SMEAR:
+        return FIRST_SMEAR_PRICE;
+    case CADENCE:
+        return FIRST_CADENCE_PRICE;
+    default:
+        if (p->ratio || p->counts.pairs)
+            return SHIFT_PRICE;
+        return lags ? LEADER_PRICE : LATE_START_PRICE;
+    }
+}
+
+/** What a path pays for taking up a rule at p->searched. */
+static double price_of(const QualityPairing *p, int rule, const Choice *choices, int joined)
+{
+    const enum Kind kind  = kind_of(p, rule);
+    const int64_t partner = choices[rule].partners[0];
+    int64_t step;
+    double moved = 0;
 
     if (p->searched == p->started)
-        return start_prices[kind];
+        return start_price(p, rule, partner < choices[NEAREST].partners[0]);
     if (kind == SMEAR)
         return SMEAR_PRICE;
     if (p->ratio)
         return kind == SHIFT || rule == IN_ORDER ? SHIFT_PRICE : CADENCE_PRICE;
 
+    step = partner - choices[DISTORTED(p, p->searched - 1)->rule].partners[1];
     /* Where chunks were joined, the timestamps jump and the pictures go on. */
-    best = &choices[DISTORTED(p, p->searched - 1)->rule];
-    return kind == SHIFT && choices[rule].partner == best->previous + 1 &&
-                   choices[NEAREST].partner != choices[NEAREST].previous + 1
-               ? JOIN_PRICE
-               : SHIFT_PRICE;
+    if (kind == SHIFT && step == 1 && !goes_on(&choices[NEAREST]))
+        return joined ? 0 : JOIN_PRICE;
+    if (step > 0)
+        return SHIFT_PRICE;
+    for (int64_t n = FFMAX(p->searched + step - 1, p->started); n < p->searched; n++)
+        moved += DISTORTED(p, n)->pace / (DISTORTED(p, n)->pace + COPY_PACE);
+    return REPEAT_PRICE + MOVED_PRICE * FFMIN(moved, 2);
 }
 
-/** From 0 if p->searched stands still while the reference moves on, to 1. */
-static double liveliness(const QualityPairing *p, int closest, const Choice *choices)
+static double pace_of(const QualityPairing *p, int closest, const Choice *choices)
 {
-    const Choice *on_time = &choices[NEAREST], *output = &choices[OUTPUT_CFR];
-    QualityThumbnail expected;
+    const int64_t *on_time = choices[NEAREST].partners;
+    QualityMotion expected;
 
     /* A higher rate is meant to repeat frames, and -r starts with neighbours however low it is. */
     if (p->searched == p->started || (p->ratio && p->ratio < 1 && closest >= -1) ||
-        (p->ratio >= 2 && output->partner == output->previous + 1))
+        (p->ratio >= 2 && goes_on(&choices[OUTPUT_CFR])))
         return 1;
-    ff_quality_thumbnail_subtract(&expected, ff_quality_shown(p, on_time->partner),
-                                  ff_quality_shown(p, on_time->previous));
-    return fmin(DISTORTED(p, p->searched)->change.variance / FROZEN(expected.variance), 1);
+    ff_quality_motion_measure(&expected, ff_quality_shown(p, on_time[0]),
+                              ff_quality_shown(p, on_time[1]), ff_quality_shown(p, on_time[2]));
+    return DISTORTED(p, p->searched)->motion.change.variance / (expected.change.variance + 1.5);
+}
+
+/** What the smears pay where a leader ends. In steady motion, nothing else tells the two apart. */
+static double leader_toll(const QualityPairing *p, const Choice *on_time)
+{
+    const QualityFrame *frame = DISTORTED(p, p->searched);
+    const int64_t number      = p->searched - p->tracks[QUALITY_DISTORTED].skip;
+
+    if (!number || number > QUALITY_REACH ||
+        ff_quality_thumbnail_is_blank(ff_quality_shown(p, on_time->partners[1])))
+        return 0;
+    /* A cut from black, and not a fade. */
+    if (ff_quality_thumbnail_is_blank(&DISTORTED(p, p->searched - 1)->thumbnail) &&
+        frame->thumbnail.variance > ff_quality_shown(p, on_time->partners[0])->variance / 2)
+        return MAX_COST;
+    /* A starved encode stands still too, but only where the next picture is much the same. */
+    if (number == 1 && ff_quality_liveliness(frame) < 0.2)
+        return FFMIN(1.3 + 8 * on_time->picture, MAX_COST);
+    return 0;
 }
 
 /** Fills in what a path that follows each rule pays for p->searched. */
-static void weigh_rules(const QualityPairing *p, int closest, Choice *choices)
+static void weigh_rules(const QualityPairing *p, int closest, Choice *choices, int joined)
 {
     const QualityFrame *frame = DISTORTED(p, p->searched);
     const Choice *on_time     = &choices[NEAREST];
@@ -312,62 +407,64 @@ static void weigh_rules(const QualityPairing *p, int closest, Choice *choices)
                                 (closest == -p->search.behind &&
                                  frame->nearest + closest >= p->tracks[QUALITY_REFERENCE].skip);
     const int so_far    = p->searched > p->started ? DISTORTED(p, p->searched - 1)->rule : NEAREST;
-    const double weight = liveliness(p, closest, choices);
-    /* In steady motion, only its first frames tell a video with a leader from a smeared one. */
-    const int leader = p->searched <= p->tracks[QUALITY_DISTORTED].skip + 1 &&
-                       !ff_quality_thumbnail_is_blank(ff_quality_shown(p, 0)) &&
-                       (weight < 0.2 || ff_quality_thumbnail_is_blank(&frame->thumbnail));
-    double least     = INFINITY;
+    const double weight = ff_quality_liveliness(frame);
+    const double leader = leader_toll(p, on_time);
+    double least        = INFINITY;
 
     for (int rule = 0; rule < p->search.nb_rules; rule++)
-        least = FFMIN(least, choices[rule].picture + choices[rule].change);
+        least = FFMIN(least, choices[rule].picture + choices[rule].motion);
 
     for (int rule = 0; rule < p->search.nb_rules; rule++) {
-        const enum Kind kind = kind_of(p, rule);
-        Choice *choice       = &choices[rule];
-        const int exists     = ff_quality_known(p, choice->partner) == choice->partner;
-        const int lags       = choice->partner < on_time->partner;
-        double cost          = out_of_reach ? 0
-                                            : FFMIN(choice->picture + choice->change - least,
-                                                    p->ratio ? MAX_COST : MAX_SHIFT_COST);
+        const enum Kind kind  = kind_of(p, rule);
+        Choice *choice        = &choices[rule];
+        const int64_t partner = choice->partners[0];
+        const int exists      = ff_quality_known(p, partner) == partner;
+        const int lags        = partner < on_time->partners[0];
+        double cost           = out_of_reach ? 0
+                                             : FFMIN(choice->picture + choice->motion - least,
+                                                     p->ratio ? MAX_COST : MAX_SHIFT_COST);
 
         /* A freeze says nothing against the timestamps, nor a missing end against the rule so far. */
         if (p->ratio || kind != SHIFT)
             cost *= weight;
-        if (rule == so_far && choice->partner >= p->tracks[QUALITY_REFERENCE].count)
-            cost = 0;
+        if (partner >= p->tracks[QUALITY_REFERENCE].count && (rule == so_far || kind == SHIFT))
+            cost = rule == so_far ? 0 : on_time->cost;
         if (rule != NEAREST && !exists)
             cost = FFMIN(cost, on_time->cost);
         else if (kind == SMEAR)
-            cost = FFMIN(cost + SMEAR_TOLL, FFMAX(cost, on_time->cost)) + leader * LEADER_TOLL;
+            cost = FFMIN(cost + SMEAR_TOLL, FFMAX(cost, on_time->cost)) + leader;
         else if (kind == SHIFT)
-            cost += lags ? LAG_TOLL : LEAD_TOLL;
+            cost += rule == IN_ORDER && p->search.joined ? 0 : lags ? LAG_TOLL : LEAD_TOLL;
         else
             cost += (kind == CADENCE) * CADENCE_TOLL + lags * CADENCE_LAG_TOLL;
-        choice->cost = cost;
-        /* Across a shift, the new rule need not explain the change. */
+        choice->cost = cost + (joined && !goes_on(choice)) * JOIN_TOLL;
+        /* Across a shift, the new rule need not explain the motion. */
         choice->entry =
             p->searched == p->started
-                ? cost
-                : av_clipd(choice->picture + FFMIN(choice->change, choices[so_far].change) - least,
+                ? choice->cost
+                : av_clipd(choice->picture + FFMIN(choice->motion, choices[so_far].motion) - least,
                            0, MAX_COST);
     }
 }
 
 void ff_quality_search_add(QualityPairing *p)
 {
-    QualitySearch *s      = &p->search;
-    QualityFrame *frame   = DISTORTED(p, p->searched);
-    const int starts      = p->searched == p->started;
+    QualitySearch *s    = &p->search;
+    QualityFrame *frame = DISTORTED(p, p->searched);
+    const int starts = p->searched == p->started, joined = is_join(p);
     const double cheapest = starts ? 0 : s->costs[DISTORTED(p, p->searched - 1)->rule];
     Choice choices[QUALITY_MAX_RULES];
+    int closest;
 
     av_assert0(s->nb_rules > FIRST_LEAD);
-    weigh_rules(p, compare_rules(p, choices), choices);
+    closest      = compare_rules(p, choices);
+    frame->pace  = pace_of(p, closest, choices);
+    s->joined   |= joined && !goes_on(&choices[NEAREST]);
+    weigh_rules(p, closest, choices, joined);
     frame->rule = NEAREST;
     for (int rule = 0; rule < s->nb_rules; rule++) {
         const Choice *choice = &choices[rule];
-        const double entry   = price_of(p, rule, choices) + choice->entry;
+        const double entry   = price_of(p, rule, choices, joined) + choice->entry;
 
         s->costs[rule] = starts ? INFINITY : s->costs[rule] - cheapest + choice->cost;
         if (entry < s->costs[rule]) {

@@ -33,6 +33,9 @@
 /** What rounding to AV_TIME_BASE can add to a difference of differences. */
 #define QUALITY_TIME_ROUNDING 4
 
+/** Below this pace a frame begins to count as frozen. */
+#define QUALITY_FROZEN_PACE 0.075
+
 #define DISTORTED(p, index) ff_quality_frame(p, QUALITY_DISTORTED, index)
 #define REFERENCE(p, index) ff_quality_frame(p, QUALITY_REFERENCE, index)
 
@@ -62,9 +65,14 @@ static inline double ff_quality_cost(const QualityPairing *p, int64_t distorted,
                                    ff_quality_shown(p, reference), p->ratio > 0);
 }
 
-/** What a distorted frame's change costs if the frame before it had the partner previous. */
-double ff_quality_step_cost(const QualityPairing *p, int64_t distorted, int64_t reference,
-                            int64_t previous);
+/** What a distorted frame's motion costs, given its partner and those of the two before it. */
+double ff_quality_step_cost(const QualityPairing *p, int64_t distorted, const int64_t partners[3]);
+
+/** A frame that stands still says nothing against its timestamp. From 0 for such a one, to 1. */
+static inline double ff_quality_liveliness(const QualityFrame *distorted)
+{
+    return FFMIN(distorted->pace / QUALITY_FROZEN_PACE, 1);
+}
 
 static inline void ff_quality_release(QualityTrack *track, int64_t index)
 {
@@ -89,11 +97,8 @@ QualityMatch ff_quality_search_match(const QualityPairing *p);
  */
 void ff_quality_search_thin(QualityPairing *p);
 
-/**
- * A shift that is too faint to follow has a second witness if it makes the inputs end together.
- * Fails if the last pictures bear that out.
- */
-int ff_quality_check_ends(QualityPairing *p);
+/** At the end of both inputs, fails if a shift that was too faint to follow has spoilt the pairs. */
+int ff_quality_review(const QualityPairing *p);
 
 int ff_quality_refuse_rates(QualityPairing *p);
 

@@ -26,8 +26,15 @@
 #define FLOOR 0.6
 /** Pictures that leave this share of the variance unexplained are all equally unlike. */
 #define UNRELATED 0.5
-/** Against the cost of a picture. */
-#define CHANGE_WEIGHT 0.5
+/* Against the cost of a picture. */
+#define CHANGE_WEIGHT 2
+#define JERK_WEIGHT   4.5
+/** So that a few cells do not outvote the others. */
+#define MAX_JERK 40
+/** Jerks that correlate less than this often do so by chance. */
+#define CHANCE 0.15
+/** Contrary motion says little: one damaged frame gives it to the next. */
+#define MAX_CONTRARY 0.5
 
 static double covariance(const QualityThumbnail *a, const QualityThumbnail *b)
 {
@@ -59,13 +66,27 @@ int ff_quality_thumbnail_is_blank(const QualityThumbnail *thumbnail)
     return brightest - darkest <= 2 * QUALITY_THUMBNAIL_LEVEL;
 }
 
-void ff_quality_thumbnail_subtract(QualityThumbnail *change, const QualityThumbnail *now,
-                                   const QualityThumbnail *before)
+void ff_quality_motion_measure(QualityMotion *restrict motion, const QualityThumbnail *now,
+                               const QualityThumbnail *before, const QualityThumbnail *earlier)
 {
-    for (int i = 0; i < QUALITY_THUMBNAIL_SIZE; i++)
-        change->samples[i] = (int16_t)(now->samples[i] - before->samples[i]);
-    change->mean     = now->mean - before->mean;
-    change->variance = covariance(change, change);
+    enum {
+        ROW = QUALITY_THUMBNAIL_WIDTH
+    };
+    int16_t padded[ROW + QUALITY_THUMBNAIL_SIZE + ROW] = { 0 }, *jerk = padded + ROW;
+
+    for (int i = 0; i < QUALITY_THUMBNAIL_SIZE; i++) {
+        motion->change.samples[i] = (int16_t)(now->samples[i] - before->samples[i]);
+        jerk[i] = (int16_t)(now->samples[i] - 2 * before->samples[i] + earlier->samples[i]);
+    }
+    /* An encoder's own jerks move whole blocks, so take each cell against its neighbours. */
+    for (int i = 0; i < QUALITY_THUMBNAIL_SIZE; i++) {
+        const int16_t detail =
+            (int16_t)(4 * jerk[i] - jerk[i - 1] - jerk[i + 1] - jerk[i - ROW] - jerk[i + ROW]);
+
+        motion->jerk.samples[i] = FFMIN(FFMAX(detail, -MAX_JERK), MAX_JERK);
+    }
+    ff_quality_thumbnail_measure(&motion->change);
+    ff_quality_thumbnail_measure(&motion->jerk);
 }
 
 /** The variance of a that is left when the best positive multiple of b is taken away. */
@@ -74,6 +95,12 @@ static double residual(const QualityThumbnail *a, const QualityThumbnail *b)
     const double common = FFMAX(covariance(a, b), 0);
 
     return a->variance - common * common / (b->variance + FLOOR);
+}
+
+int ff_quality_pictures_related(const QualityThumbnail *distorted,
+                                const QualityThumbnail *reference)
+{
+    return residual(distorted, reference) < UNRELATED * distorted->variance;
 }
 
 double ff_quality_picture_cost(const QualityThumbnail *distorted, const QualityThumbnail *reference,
@@ -87,8 +114,16 @@ double ff_quality_picture_cost(const QualityThumbnail *distorted, const QualityT
                       : fmin(residual(distorted, reference), UNRELATED * distorted->variance)));
 }
 
-double ff_quality_change_cost(const QualityThumbnail *distorted, const QualityThumbnail *reference)
+double ff_quality_motion_cost(const QualityMotion *distorted, const QualityMotion *reference)
 {
-    return CHANGE_WEIGHT *
-           log((FLOOR + residual(distorted, reference)) / (FLOOR + distorted->variance));
+    const QualityMotion *a = distorted, *b = reference;
+    /* Both are 1 for equal motion. Changes must also be of the same size for that. */
+    const double changes = covariance(&a->change, &b->change) /
+                           (FLOOR + (a->change.variance + b->change.variance) / 2);
+    const double jerks   = covariance(&a->jerk, &b->jerk) /
+                           sqrt((FLOOR + a->jerk.variance) * (FLOOR + b->jerk.variance));
+    const double fit =
+        CHANGE_WEIGHT * changes + JERK_WEIGHT * jerks * fabs(jerks) / (fabs(jerks) + CHANCE);
+
+    return fmin(-fit, MAX_CONTRARY);
 }

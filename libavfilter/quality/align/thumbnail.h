@@ -38,23 +38,33 @@ typedef struct QualityThumbnail {
     double mean, variance;
 } QualityThumbnail;
 
+/** How a picture came about. */
+typedef struct QualityMotion {
+    QualityThumbnail change; ///< from the frame before
+    QualityThumbnail jerk;   ///< the fine detail of how that change differs from the one before it
+} QualityMotion;
+
 /** Sets the mean and the variance from the samples. */
 void ff_quality_thumbnail_measure(QualityThumbnail *thumbnail);
 
 /** Whether all samples are within two levels of each other. */
 int ff_quality_thumbnail_is_blank(const QualityThumbnail *thumbnail);
 
-void ff_quality_thumbnail_subtract(QualityThumbnail *change, const QualityThumbnail *now,
-                                   const QualityThumbnail *before);
+void ff_quality_motion_measure(QualityMotion *motion, const QualityThumbnail *now,
+                               const QualityThumbnail *before, const QualityThumbnail *earlier);
+
+int ff_quality_pictures_related(const QualityThumbnail *distorted,
+                                const QualityThumbnail *reference);
 
 /** How unlike two pictures are. Brightness and contrast count only if exact is set. */
 double ff_quality_picture_cost(const QualityThumbnail *distorted, const QualityThumbnail *reference,
                                int exact);
 
 /**
- * How badly the change between two reference frames explains that between two distorted ones: 0 if
- * not at all, else less. A starved encode's pictures lag behind, but it changes them on time.
+ * How badly the reference's motion explains the distorted input's: 0 if they are unrelated, and
+ * less the more alike they are. A starved encode's pictures lag behind, and in steady motion its
+ * changes fit any frame nearby. But what it keeps of each jerk and flicker is on time.
  */
-double ff_quality_change_cost(const QualityThumbnail *distorted, const QualityThumbnail *reference);
+double ff_quality_motion_cost(const QualityMotion *distorted, const QualityMotion *reference);
 
 #endif /* AVFILTER_QUALITY_ALIGN_THUMBNAIL_H */
