@@ -5,6 +5,7 @@ import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import harness
 
@@ -16,7 +17,7 @@ def command(source: object, *args: object, backend: harness.Backend = harness.CP
 
 
 def run(
-    source: object, *args: object, backend: harness.Backend = harness.CPU, **run_args: object
+    source: object, *args: object, backend: harness.Backend = harness.CPU, **run_args: Any
 ) -> harness.Result:
     """With PSNR alone, unless the arguments name metrics."""
     metrics = [] if "--metrics" in args else ["--metrics", "psnr"]
@@ -29,14 +30,14 @@ def run(
 class Report:
     status: int
     stderr: str
-    document: dict
+    document: dict[str, Any]
 
     @property
-    def encodes(self) -> list[dict]:
+    def encodes(self) -> Any:
         return self.document["encodes"]
 
     @property
-    def only(self) -> dict:
+    def only(self) -> Any:
         (encode,) = self.encodes
         return encode
 
@@ -45,7 +46,7 @@ class Report:
         return [encode["status"] for encode in self.encodes]
 
 
-def report(source: object, *args: object, status: int | None = 0, **run_args: object) -> Report:
+def report(source: object, *args: object, status: int | None = 0, **run_args: Any) -> Report:
     """Checks the exit status, unless that is None."""
     result = run(source, "--json", *args, **run_args)
     assert result.stdout, result.stderr
