@@ -35,6 +35,11 @@
 #include "libavutil/mem.h"
 #include "libavutil/random_seed.h"
 #include "libavutil/thread.h"
+#include "libavutil/wchar_filename.h"
+
+#if HAVE_COMMANDLINETOARGVW && defined(_WIN32)
+#include <shellapi.h>
+#endif
 
 #include "cli.h"
 #include "comparison.h"
@@ -172,7 +177,7 @@ static int run(ScoreDevices *devices)
     return report();
 }
 
-int main(int argc, char **argv)
+static int score_main(int argc, char **argv)
 {
     ScoreDevices devices = { 0 };
     int status;
@@ -197,3 +202,35 @@ int main(int argc, char **argv)
     score_devices_close(&devices);
     return status;
 }
+
+#if HAVE_COMMANDLINETOARGVW && defined(_WIN32)
+/** Windows gives main() its arguments in a legacy code page, but FFmpeg's paths are UTF-8. */
+int main(void)
+{
+    const UINT code_page = GetConsoleOutputCP();
+    int argc = 0, converted = 0, status = EXIT_FAILED;
+    wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &argc);
+    char **argv    = wide ? av_calloc(argc + 1, sizeof(*argv)) : NULL;
+
+    while (argv && converted < argc && !wchartoutf8(wide[converted], &argv[converted]))
+        converted++;
+    if (argv && converted == argc) {
+        SetConsoleOutputCP(CP_UTF8);
+        status = score_main(argc, argv);
+        SetConsoleOutputCP(code_page);
+    } else {
+        fputs("Cannot read the command line.\n", stderr);
+    }
+
+    while (converted)
+        av_free(argv[--converted]);
+    av_free(argv);
+    LocalFree(wide);
+    return status;
+}
+#else
+int main(int argc, char **argv)
+{
+    return score_main(argc, argv);
+}
+#endif
