@@ -25,14 +25,26 @@ bin = meson.project_build_root() / 'bin'
 
 configure_args = [
     '--disable-autodetect',
-    '--enable-pthreads',
+    host_machine.system() == 'windows' ? '--enable-w32threads' : '--enable-pthreads',
     '--enable-zlib',
     '--cc=' + ' '.join(cc.cmd_array()),
-    '--host-cc=' + ' '.join(cc.cmd_array()),
+    '--host-cc=' + ' '.join(meson.get_compiler('c', native: true).cmd_array()),
     '--pkg-config=' + find_program('pkg-config').full_path(),
 ]
 libraries = ['zlib']
 
+# tools/build-target describes each target of ./run dist in a cross file.
+if meson.is_cross_build()
+    configure_args += [
+        '--enable-cross-compile',
+        '--arch=' + host_machine.cpu_family(),
+        '--target-os=' + (host_machine.system() == 'windows' ? 'mingw32' : host_machine.system()),
+        '--pkg-config-flags=--static',
+    ]
+    foreach tool : ['ar', 'nm', 'ranlib', 'strip']
+        configure_args += f'--@tool@=' + fs.name(find_program(tool).full_path())
+    endforeach
+endif
 if host_machine.cpu_family().startswith('x86')
     configure_args += '--x86asmexe=' + find_program('nasm').full_path()
 endif
@@ -163,5 +175,7 @@ meson.add_install_script(python, files('tools/install.py'), make.full_path(), tr
 install_data('LICENSE', 'README.md', install_dir: 'share/doc/ffmpeg-quality')
 install_subdir('doc', install_dir: 'share/doc/ffmpeg-quality')
 
-subdir('tools')
-subdir('tests')
+if not meson.is_cross_build()
+    subdir('tools')
+    subdir('tests')
+endif

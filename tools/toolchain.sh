@@ -1,18 +1,26 @@
 # shellcheck shell=bash
 # Sourced by ./run, which sets $root: puts the toolchain on PATH.
 
-# Makes the environment of environment.yml in .cache/env with the package manager $1.
-use_conda_toolchain() {
-    local env=${root:?}/.cache/env
+# Prints the package manager to use, if there is one.
+package_manager() {
+    local manager
+    for manager in ${QUALITY_TOOLCHAIN:-micromamba mamba conda}; do
+        [[ $manager != system ]] && command -v "$manager" && return
+    done
+}
+
+# Makes the environment of the file $3 in .cache/$2 with the package manager $1, and prints its path.
+conda_environment() {
+    local env=${root:?}/.cache/$2
     # FFmpeg's configure cannot run tools whose path has a space.
-    [[ $env == *[[:space:]]* ]] && env=${XDG_CACHE_HOME:-$HOME/.cache}/ffmpeg-quality/env
-    if ! cmp -s "$root/environment.yml" "$env/environment.yml"; then
-        echo "Installing the toolchain into $env with $1" >&2
+    [[ $env == *[[:space:]]* ]] && env=${XDG_CACHE_HOME:-$HOME/.cache}/ffmpeg-quality/$2
+    if ! cmp -s "$3" "$env/environment.yml"; then
+        echo "Installing the toolchain into $env with ${1##*/}" >&2
         rm -rf "$env"
-        "$1" env create --yes --quiet --prefix "$env" --file "$root/environment.yml" >&2
-        cp "$root/environment.yml" "$env"
+        "$1" env create --yes --quiet --prefix "$env" --file "$3" >&2 || return
+        cp "$3" "$env/environment.yml"
     fi
-    export PATH=$env/bin:$PATH CC=${CC:-ccache clang} PYTHONNOUSERSITE=1
+    echo "$env"
 }
 
 # Checks for what every build needs and for the Python modules given. Meson reports on the GPU back ends.
@@ -41,14 +49,13 @@ use_system_toolchain() {
 
 # The arguments are the Python modules that the command needs.
 use_toolchain() {
-    local manager
-    for manager in ${QUALITY_TOOLCHAIN:-micromamba mamba conda}; do
-        if [[ $manager != system ]] && command -v "$manager" >/dev/null; then
-            use_conda_toolchain "$manager"
-            return
-        fi
-    done
-    use_system_toolchain "$@"
+    local manager env
+    if manager=$(package_manager); then
+        env=$(conda_environment "$manager" env "${root:?}/environment.yml")
+        export PATH=$env/bin:$PATH CC=${CC:-ccache clang} PYTHONNOUSERSITE=1
+    else
+        use_system_toolchain "$@"
+    fi
 }
 
 # Installs tests/clients.txt from PyPI into a folder of its own. Without it, their tests are skipped.
