@@ -43,10 +43,10 @@ def unpacked(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def clips(tmp_path_factory):
+    """In FFV1, because FFmpeg's MPEG-4 decoder gives other pixels on Arm than on x86."""
     folder = tmp_path_factory.mktemp("clips")
-    mpeg4 = ["-c:v", "mpeg4", "-q:v"]
-    harness.ffmpeg(*harness.lavfi("testsrc2=s=320x240:r=10:d=1"), *mpeg4, 2, folder / SOURCE)
-    harness.ffmpeg("-i", folder / SOURCE, *mpeg4, 12, folder / ENCODE)
+    harness.ffmpeg(*harness.lavfi("testsrc2=s=320x240:r=10:d=1"), "-c:v", "ffv1", folder / SOURCE)
+    harness.ffmpeg("-i", folder / SOURCE, "-vf", "gblur=0.7", "-c:v", "ffv1", folder / ENCODE)
     return folder
 
 
