@@ -83,7 +83,10 @@ def _ffprobe(tools: Tools, file: File, *args: str) -> Run:
     path = file.path
     if not (path.is_file() or ("%" in path.name and not path.exists())):  # or an image sequence
         raise LadderError("not a file" if path.exists() else "no such file")
-    run = tools.ffprobe(*file.input_args, *_WHOLE_PLAYLIST, *args, "-of", "json", file_url(path))
+    # A build without HLS refuses its options. FFmpeg knows a playlist by these names alone.
+    is_playlist = path.suffix.lower() in (".m3u8", ".m3u") or file.option("format") == "hls"
+    options = file.input_args + _WHOLE_PLAYLIST * is_playlist
+    run = tools.ffprobe(*options, *args, "-of", "json", file_url(path))
     if run.status:
         raise LadderError(run.reason.replace(f"{file_url(path)}: ", "") + _remedy(tools, file))
     return run
