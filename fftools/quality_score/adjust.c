@@ -136,7 +136,7 @@ static int shapes_are_refused(const ScoreFile *source, const ScoreEncode *encode
         .explicit_scaler = !!explicit_scaler(encode),
         .ignore_tags     = ignore_tags && !av_match_name(ignore_tags, "0,false,no,off"),
     };
-    ScoreMessages unwanted = { 0 }, *outer = score_messages_route(&unwanted);
+    ScoreMessages *outer = score_messages_mute();
     const int ret = ff_quality_shapes_check(NULL, &options, encode->file.first, source->first);
 
     score_messages_route(outer);

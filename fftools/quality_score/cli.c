@@ -218,7 +218,7 @@ static int set_pixel_format(Parser *p, const Option *option, const char *value)
 
 static int set_rate(Parser *p, const Option *option, const char *value)
 {
-    ScoreMessages unwanted = { 0 }, *outer = score_messages_route(&unwanted);
+    ScoreMessages *outer = score_messages_mute();
     AVRational rate;
     const int ret = av_parse_video_rate(&rate, value);
 

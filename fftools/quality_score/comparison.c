@@ -188,7 +188,7 @@ static int copy_scores(const QualityReport *report, ScoreResult *result)
 
 void score_comparison_finish(ScoreComparison *c, int status, ScoreResult *result)
 {
-    ScoreMessages unwanted = { 0 }, *outer;
+    ScoreMessages *outer;
     int ret;
 
     result->status  = status == AVERROR_EOF ? 0 : status;
@@ -207,7 +207,7 @@ void score_comparison_finish(ScoreComparison *c, int status, ScoreResult *result
     }
 
     /* A filter that is freed in mid-run says that it was interrupted. */
-    outer = score_messages_route(&unwanted);
+    outer = score_messages_mute();
     avfilter_graph_free(&c->graph);
     score_messages_route(outer);
     av_frame_free(&c->output);

@@ -175,7 +175,7 @@ int score_cuts_choose(ScoreCuts *cuts, const ScoreGroup *group, ScoreDevices *de
     const ScoreFile *source = group->source;
     const int64_t frames    = FFMIN(source->length / score_period(source), INT_MAX);
     const int most          = (int)(frames / (jobs ? SHORTEST_PART : SHORTEST_WORTHWHILE));
-    ScoreMessages unwanted  = { 0 }, *outer;
+    ScoreMessages *outer;
     int ret;
 
     *cuts = (ScoreCuts){ 1, 1 };
@@ -194,7 +194,7 @@ int score_cuts_choose(ScoreCuts *cuts, const ScoreGroup *group, ScoreDevices *de
         cuts->starts[part] =
             score_frame_time(source->first) + av_rescale(source->length, part, cuts->nb_parts);
 
-    outer = score_messages_route(&unwanted);
+    outer = score_messages_mute();
     ret   = move_to_keys(cuts, group);
     score_messages_route(outer);
     drop_short_parts(cuts, group);

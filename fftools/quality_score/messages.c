@@ -97,6 +97,13 @@ ScoreMessages *score_messages_route(ScoreMessages *messages)
     return messages;
 }
 
+ScoreMessages *score_messages_mute(void)
+{
+    static ScoreMessages unread;
+
+    return score_messages_route(&unread);
+}
+
 void score_say(const char *format, ...)
 {
     va_list arguments;

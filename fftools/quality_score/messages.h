@@ -48,6 +48,9 @@ void score_messages_init(void);
 /** Says where this thread's other messages go, NULL for standard error. Returns the old place. */
 ScoreMessages *score_messages_route(ScoreMessages *messages);
 
+/** Routes them nowhere. */
+ScoreMessages *score_messages_mute(void);
+
 /** Prints a line on standard error. */
 av_printf_format(1, 2) void score_say(const char *format, ...);
 
