@@ -73,6 +73,18 @@ static int make_trial(ScoreEncode *trial, const ScoreEncode *encode, enum Qualit
     return ret < 0 ? ret : score_add_filters(trial, input, filters, 1);
 }
 
+/** Scores two trials in one pass, up to a time on the encode's clock. Each gets its result. */
+static void run_trials(ScoreFile *source, ScoreEncode trials[2], int64_t end, ScoreRoute route)
+{
+    const ScoreSpan span = { SCORE_BEGINNING, end };
+    ScoreRun runs[2]     = { { &trials[0], span }, { &trials[1], span } };
+    ScorePass pass       = { source, SCORE_WHOLE_FILE, route, 1, runs, 2 };
+
+    score_pass_run(&pass);
+    for (int i = 0; i < 2; i++)
+        trials[i].result = runs[i].result;
+}
+
 /**
  * Any deinterlacer but the encode's own would add its differences to the encode's. So the two usual
  * ones are tried, on the frames in which the filter has seen the combing.
@@ -84,21 +96,17 @@ static QualityText find_deinterlacer(ScoreFile *source, const ScoreEncode *encod
 {
     const QualityText names[] = { ff_quality_text("yadif%s", mode),
                                   ff_quality_text("bwdif%s", *mode ? mode : "=0") };
-    const ScoreSpan span      = { SCORE_BEGINNING,
-                                  score_frame_time(encode->file.first) + AV_TIME_BASE +
-                                      encode->result.frames_read * score_period(&encode->file) };
+    const int64_t end         = score_frame_time(encode->file.first) + AV_TIME_BASE +
+                                encode->result.frames_read * score_period(&encode->file);
     ScoreEncode trials[2]     = { 0 };
-    ScoreRun runs[2]          = { { &trials[0], span }, { &trials[1], span } };
-    ScorePass pass            = { source, SCORE_WHOLE_FILE, route, 1, runs, 2 };
     int64_t psnr[2]           = { 0 };
 
     if (make_trial(&trials[0], encode, QUALITY_REFERENCE, names[0].text) >= 0 &&
         make_trial(&trials[1], encode, QUALITY_REFERENCE, names[1].text) >= 0)
-        score_pass_run(&pass);
+        run_trials(source, trials, end, route);
     for (int i = 0; i < 2; i++) {
-        if (runs[i].result.nb_columns)
-            psnr[i] = runs[i].result.columns[0].statistics.of[QUALITY_MEAN];
-        score_result_uninit(&runs[i].result);
+        if (trials[i].result.nb_columns)
+            psnr[i] = trials[i].result.columns[0].statistics.of[QUALITY_MEAN];
         score_encode_uninit(&trials[i]);
     }
     return names[psnr[1] > psnr[0]];
@@ -168,12 +176,9 @@ static QualityText crop_like(const AVFrame *other)
  */
 static int64_t find_rough_offset(ScoreFile *source, const ScoreEncode *encode, ScoreRoute route)
 {
-    const ScoreSpan span  = { SCORE_BEGINNING, score_frame_time(encode->file.first) +
-                                                   75 * INT64_C(1) * AV_TIME_BASE };
+    const int64_t end     = score_frame_time(encode->file.first) + 75 * INT64_C(1) * AV_TIME_BASE;
     const AVFrame *part[] = { [QUALITY_DISTORTED] = source->first, encode->file.first };
     ScoreEncode trials[2] = { 0 };
-    ScoreRun runs[2]      = { { &trials[0], span }, { &trials[1], span } };
-    ScorePass pass        = { source, SCORE_WHOLE_FILE, route, 1, runs, 2 };
     int64_t offset        = 0;
     int ret               = 0;
 
@@ -182,11 +187,10 @@ static int64_t find_rough_offset(ScoreFile *source, const ScoreEncode *encode, S
             ret = av_dict_parse_string(&trials[i].options, "scaler=bilinear:ignore_tags=1", "=",
                                        ":", 0);
     if (ret >= 0)
-        score_pass_run(&pass);
+        run_trials(source, trials, end, route);
     for (int i = 0; i < 2; i++) {
-        if (runs[i].result.advice.has_offset)
-            offset = runs[i].result.advice.offset;
-        score_result_uninit(&runs[i].result);
+        if (trials[i].result.advice.has_offset)
+            offset = trials[i].result.advice.offset;
         score_encode_uninit(&trials[i]);
     }
     return offset;
