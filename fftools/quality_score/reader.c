@@ -19,6 +19,11 @@
 #include "reader.h"
 
 #define FRAMES_AHEAD 4
+/**
+ * More than the filter looks ahead. One program may be writing both inputs, and cannot go on with
+ * the one that the filter waits for while the other's pipe is full.
+ */
+#define FRAMES_AHEAD_IN_PIPE 64
 
 static void free_frame(void *message)
 {
@@ -48,7 +53,10 @@ int score_reader_start(ScoreReader *reader, ScoreDecoder *decoder)
     *reader = (ScoreReader){ decoder };
     if (!decoder)
         return AVERROR(ENOMEM);
-    if ((ret = av_thread_message_queue_alloc(&reader->queue, FRAMES_AHEAD, sizeof(AVFrame *))) < 0)
+    ret = av_thread_message_queue_alloc(
+        &reader->queue, decoder->file->can_reread ? FRAMES_AHEAD : FRAMES_AHEAD_IN_PIPE,
+        sizeof(AVFrame *));
+    if (ret < 0)
         return ret;
     av_thread_message_queue_set_free_func(reader->queue, free_frame);
     ret             = pthread_create(&reader->thread, NULL, run, reader);
